@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"embed"
+	"encoding/json"
+
+	"github.com/invopop/jsonschema"
+)
+
+// Catalog maps the name of each committed schema to the type that it is generated from.
+var Catalog = map[string]any{
+	"brief":    Brief{},
+	"findings": Findings{},
+	"rulings":  Rulings{},
+	"review":   Review{},
+}
+
+//go:embed json
+var committed embed.FS
+
+// FileName is the name of a schema's file in the json folder.
+func FileName(name string) string { return name + ".schema.json" }
+
+// JSON returns a committed schema, or nil if there is none of that name.
+func JSON(name string) []byte {
+	data, _ := committed.ReadFile("json/" + FileName(name))
+	return data
+}
+
+// Generate derives a schema from its Go type.
+func Generate(name string) ([]byte, error) {
+	_, isReply := Catalog[name].(Reply)
+	// Providers refuse references and unknown keywords. Our own documents may gain fields.
+	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, AllowAdditionalProperties: !isReply}
+	generated := reflector.Reflect(Catalog[name])
+	if isReply {
+		generated.Version = ""
+	}
+	data, err := json.MarshalIndent(generated, "", "  ")
+	return append(data, '\n'), err
+}

@@ -1,0 +1,130 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// maxProblems keeps the complaint about a wholly wrong document readable.
+const maxProblems = 8
+
+// Marshal writes indented JSON in which an empty list is [] and never null.
+func Marshal(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(withoutNilSlices(reflect.ValueOf(value)).Interface())
+	return out.Bytes(), err
+}
+
+// withoutNilSlices returns a copy, so that the caller's value can be shared between goroutines.
+func withoutNilSlices(v reflect.Value) reflect.Value {
+	switch v.Kind() {
+	case reflect.Pointer:
+		if v.IsNil() {
+			return v
+		}
+		filled := reflect.New(v.Type().Elem())
+		filled.Elem().Set(withoutNilSlices(v.Elem()))
+		return filled
+	case reflect.Slice:
+		filled := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
+		for i := range v.Len() {
+			filled.Index(i).Set(withoutNilSlices(v.Index(i)))
+		}
+		return filled
+	case reflect.Struct:
+		filled := reflect.New(v.Type()).Elem()
+		filled.Set(v)
+		for i := range v.NumField() {
+			if filled.Field(i).CanSet() {
+				filled.Field(i).Set(withoutNilSlices(v.Field(i)))
+			}
+		}
+		return filled
+	default:
+		return v
+	}
+}
+
+// Decode checks data against the named schema and then fills into.
+func Decode(name string, data []byte, into any) error {
+	var document any
+	if err := json.Unmarshal(data, &document); err != nil {
+		return fmt.Errorf("not JSON: %w", err)
+	}
+	validator, err := compiled(name)
+	if err != nil {
+		return err
+	}
+	var invalid *jsonschema.ValidationError
+	if errors.As(validator.Validate(document), &invalid) {
+		return fmt.Errorf("does not fit the %s schema: %s", name, strings.Join(problems(invalid), "; "))
+	}
+	// Encoding the document again turns 3.0, which a schema accepts as an integer, into 3.
+	if data, err = json.Marshal(clampNumbers(document)); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
+// Validate checks data against the named schema.
+func Validate(name string, data []byte) error { return Decode(name, data, new(any)) }
+
+// clampNumbers keeps an absurd line number from failing a reply whose quote is right.
+func clampNumbers(value any) any {
+	const largestExact = 1 << 53
+	switch v := value.(type) {
+	case float64:
+		return math.Max(-largestExact, math.Min(v, largestExact))
+	case []any:
+		for i := range v {
+			v[i] = clampNumbers(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = clampNumbers(v[key])
+		}
+	}
+	return value
+}
+
+func problems(err *jsonschema.ValidationError) []string {
+	if len(err.Causes) == 0 {
+		return []string{err.Error()}
+	}
+	var all []string
+	for _, cause := range err.Causes {
+		if all = append(all, problems(cause)...); len(all) >= maxProblems {
+			return all[:maxProblems]
+		}
+	}
+	return all
+}
+
+var validators sync.Map
+
+func compiled(name string) (*jsonschema.Schema, error) {
+	compile, _ := validators.LoadOrStore(name, sync.OnceValues(func() (*jsonschema.Schema, error) {
+		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(JSON(name)))
+		if err != nil {
+			return nil, fmt.Errorf("schema %s: %w", name, err)
+		}
+		url := "schema:///" + name
+		compiler := jsonschema.NewCompiler()
+		if err := compiler.AddResource(url, document); err != nil {
+			return nil, err
+		}
+		return compiler.Compile(url)
+	}))
+	return compile.(func() (*jsonschema.Schema, error))()
+}

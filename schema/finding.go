@@ -1,0 +1,82 @@
+package schema
+
+// Unchecked is the ruling of a finding too slight to be adjudicated.
+const Unchecked Decision = "unchecked"
+
+// Finding is one defect, placed in the code and merged across reviewers.
+type Finding struct {
+	ID         string    `json:"id"`
+	Path       string    `json:"path"`
+	Line       int       `json:"line" jsonschema_description:"0 when the quoted code was not found."`
+	EndLine    int       `json:"end_line"`
+	Side       Side      `json:"side"`
+	Kind       Kind      `json:"kind"`
+	Severity   Severity  `json:"severity"`
+	Confidence Certainty `json:"confidence"`
+	Claim      string    `json:"claim"`
+	Why        string    `json:"why"`
+	Evidence   string    `json:"evidence"`
+	Fix        string    `json:"fix"`
+	Quote      string    `json:"quote"`
+	Excerpt    Excerpt   `json:"excerpt"`
+
+	Replacement string `json:"replacement" jsonschema_description:"Proposed code for lines line to end_line."`
+	Applies     bool   `json:"applies" jsonschema_description:"The replacement keeps indentation and balance, so it can be offered as a suggestion."`
+	InDiff      bool   `json:"in_diff" jsonschema_description:"Lines line to end_line lie in one hunk, so they can take a comment."`
+	Verified    bool   `json:"verified" jsonschema_description:"The quote is in the file and evidence was given."`
+
+	Chunk     string    `json:"chunk" jsonschema_description:"Empty for a file outside the change."`
+	Reviewers []string  `json:"reviewers"`
+	Votes     int       `json:"votes" jsonschema_description:"Independent reviewers that reported it. One model in one role counts once."`
+	Wordings  []Wording `json:"wordings" jsonschema_description:"What each reviewer said."`
+
+	Ruling    Decision `json:"ruling" jsonschema:"enum=unchecked"`
+	Reason    string   `json:"reason" jsonschema_description:"Why it was ruled so."`
+	Prose     Prose    `json:"prose"`
+	Criterion int      `json:"criterion"`
+	Blocking  bool     `json:"blocking"`
+	ReturnTo  Stage    `json:"return_to"`
+}
+
+// Stands reports whether the finding is still part of the review.
+func (f Finding) Stands() bool { return f.Ruling != Rejected }
+
+// Serious reports whether the finding deserves a comment of its own.
+func (f Finding) Serious() bool { return f.Stands() && (f.Blocking || f.Severity.AtLeast(Important)) }
+
+// Span is the lines that the finding points at.
+func (f Finding) Span() Span { return Span{f.Line, f.EndLine} }
+
+// Wording is one reviewer's version of a merged finding.
+type Wording struct {
+	Reviewer string   `json:"reviewer"`
+	Model    string   `json:"model"`
+	Severity Severity `json:"severity"`
+	Claim    string   `json:"claim"`
+	Why      string   `json:"why"`
+}
+
+// Excerpt is consecutive lines of one version of a file.
+type Excerpt struct {
+	First int      `json:"first" jsonschema_description:"The number of the first line."`
+	Lines []string `json:"lines"`
+}
+
+// The reviewers, as they are named in calls and findings.
+const (
+	LogicReviewer       = "logic"
+	SecondLogicReviewer = "logic-2"
+	QualityReviewer     = "quality"
+	DocsReviewer        = "docs"
+	IntegrationReviewer = "integration"
+	TestsReviewer       = "tests"
+	TypesReviewer       = "types"
+	SweepReviewer       = "sweep"
+)
+
+// Sighting is an observation together with who made it.
+type Sighting struct {
+	Observation
+	Reviewer string
+	Model    string
+}

@@ -1,0 +1,32 @@
+package schema
+
+// Gap is something that should have been read or answered and was not.
+type Gap struct {
+	Kind   GapKind `json:"kind"`
+	Detail string  `json:"detail" jsonschema_description:"The cause, as a sentence."`
+	Effect Effect  `json:"effect" jsonschema:"enum=incomplete,enum=caveat,enum=note"`
+}
+
+// GapKind is the sort of thing that is missing. The verdict gives each kind its effect.
+type GapKind string
+
+const (
+	NoModel            GapKind = "no_model"
+	Oversize           GapKind = "oversize"
+	NoLogicReview      GapKind = "no_logic_review"
+	FileUnread         GapKind = "file_unread"
+	AdjudicationFailed GapKind = "adjudication_failed"
+	ReviewerFailed     GapKind = "reviewer_failed"
+	BriefFailed        GapKind = "brief_failed"
+	ScopeNarrowed      GapKind = "scope_narrowed"
+	ChangedUnseen      GapKind = "changed_unseen"
+)
+
+// Effect is what a gap does to the verdict.
+type Effect string
+
+const (
+	PreventsVerdict Effect = "incomplete"
+	AddsCaveat      Effect = "caveat"
+	OnlyNoted       Effect = "note"
+)

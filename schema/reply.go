@@ -1,0 +1,89 @@
+package schema
+
+// Reply is what a model must answer. In each type the reasoning comes before
+// the conclusion, because a model writes the fields in order.
+type Reply interface {
+	SchemaName() string
+}
+
+// Prompt is one question to a model.
+type Prompt struct {
+	System string
+	// Shared is the material. Calls about the same material have it in common,
+	// byte for byte, so that a provider can cache it.
+	Shared string
+	// Task is the part that differs between those calls. It is sent last.
+	Task string
+}
+
+// Size is the prompt's length in bytes.
+func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) }
+
+// Brief is the first read of a change.
+type Brief struct {
+	Summary string       `json:"summary" jsonschema_description:"What the change does, in one to three sentences."`
+	Changes []ChangeNote `json:"changes"`
+	Files   []FileNote   `json:"files"`
+	Risk    string       `json:"risk" jsonschema_description:"What this change could break, and for whom, in one or two sentences."`
+}
+
+func (Brief) SchemaName() string { return "brief" }
+
+// ChangeNote is one thing that a change does.
+type ChangeNote struct {
+	Text     string `json:"text"`
+	Category string `json:"category" jsonschema:"enum=feature,enum=bugfix,enum=refactor,enum=performance,enum=security,enum=docs,enum=tests,enum=config,enum=dependencies"`
+}
+
+// FileNote is the brief's line about one file.
+type FileNote struct {
+	Path    string `json:"path"`
+	Summary string `json:"summary" jsonschema_description:"At most fifteen words."`
+	Class   Class  `json:"class"`
+}
+
+// Findings is one reviewer's answer.
+type Findings struct {
+	Findings []Observation `json:"findings"`
+	Unread   []string      `json:"unread" jsonschema_description:"Changed files shown to you that you could not judge. Normally empty."`
+}
+
+func (Findings) SchemaName() string { return "findings" }
+
+// Observation is a defect as one reviewer reports it.
+type Observation struct {
+	Path        string    `json:"path"`
+	Line        int       `json:"line"`
+	EndLine     int       `json:"end_line"`
+	Side        Side      `json:"side" jsonschema_description:"old only for removed lines."`
+	Quote       string    `json:"quote" jsonschema_description:"Exactly the faulty lines, without line numbers or diff markers."`
+	Kind        Kind      `json:"kind"`
+	Claim       string    `json:"claim" jsonschema_description:"The defect, in one sentence of at most 25 words."`
+	Why         string    `json:"why" jsonschema_description:"The concrete case that fails, and what happens then."`
+	Evidence    string    `json:"evidence" jsonschema_description:"The code that proves it, cited as path:line."`
+	Severity    Severity  `json:"severity"`
+	Confidence  Certainty `json:"confidence"`
+	Fix         string    `json:"fix" jsonschema_description:"The smallest correction, in a sentence."`
+	Replacement string    `json:"replacement" jsonschema_description:"Code to replace the whole quoted lines, if that alone fixes it. Otherwise empty."`
+}
+
+// Rulings is the adjudicator's answer.
+type Rulings struct {
+	Rulings []Ruling `json:"rulings"`
+}
+
+func (Rulings) SchemaName() string { return "rulings" }
+
+// Ruling settles one candidate.
+type Ruling struct {
+	ID          string    `json:"id"`
+	Reason      string    `json:"reason" jsonschema_description:"What in the code decides it, in one to three sentences."`
+	Ruling      Decision  `json:"ruling"`
+	Severity    Severity  `json:"severity"`
+	Confidence  Certainty `json:"confidence"`
+	Fix         string    `json:"fix" jsonschema_description:"Empty if the proposed fix is right; otherwise a better one."`
+	DuplicateOf string    `json:"duplicate_of" jsonschema_description:"The id of an earlier candidate that is the same defect, or empty."`
+	Prose       Prose     `json:"prose"`
+	Criterion   int       `json:"criterion" jsonschema_description:"The number of the acceptance criterion at stake, or 0."`
+	ReturnTo    Stage     `json:"return_to"`
+}

@@ -1,0 +1,170 @@
+package schema
+
+import (
+	"encoding/json"
+
+	"github.com/invopop/jsonschema"
+)
+
+// ReviewVersion is the version of the JSON form of a Review.
+const ReviewVersion = 1
+
+// Review is the whole result of a run. It is what --json prints, and it holds
+// everything needed to render and post the review without the repository.
+type Review struct {
+	Version    int         `json:"version"`
+	Status     Status      `json:"status"`
+	Verdict    Verdict     `json:"verdict"`
+	Reason     string      `json:"reason" jsonschema_description:"The rule behind the verdict, or why there is none."`
+	Subject    Subject     `json:"subject"`
+	Title      string      `json:"title"`
+	Overview   Overview    `json:"overview"`
+	Files      []FileEntry `json:"files"`
+	Chunks     []Chunk     `json:"chunks"`
+	Trace      []Symbol    `json:"trace"`
+	Criteria   []Criterion `json:"criteria"`
+	Checklist  []Item      `json:"checklist"`
+	Findings   []Finding   `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
+	Confidence Confidence  `json:"confidence"`
+	Coverage   Coverage    `json:"coverage"`
+	Usage      Usage       `json:"usage"`
+	Run        Run         `json:"run"`
+	Artifacts  string      `json:"artifacts" jsonschema_description:"The folder that holds this target's files."`
+}
+
+// Status says how far a run got.
+type Status string
+
+const (
+	Complete   Status = "complete"
+	Incomplete Status = "incomplete"
+	Stale      Status = "stale"
+	Empty      Status = "empty"
+	Planned    Status = "planned"
+	Mechanical Status = "mechanical"
+)
+
+func (Status) JSONSchema() *jsonschema.Schema {
+	return enum(Complete, Incomplete, Stale, Empty, Planned, Mechanical)
+}
+
+// Verdict is the outcome of a complete review.
+type Verdict string
+
+const (
+	NoVerdict                Verdict = ""
+	Approve                  Verdict = "approve"
+	ApproveWithNotes         Verdict = "approve_with_notes"
+	ApproveWithAdvisoryNotes Verdict = "approve_with_advisory_notes"
+	ApproveWithCaveat        Verdict = "approve_with_caveat"
+	Reject                   Verdict = "reject"
+)
+
+func (Verdict) JSONSchema() *jsonschema.Schema {
+	verdicts := enum(Approve, ApproveWithNotes, ApproveWithAdvisoryNotes, ApproveWithCaveat, Reject)
+	return &jsonschema.Schema{Enum: append(verdicts.Enum, nil)}
+}
+
+// MarshalJSON writes the absence of a verdict as null.
+func (v Verdict) MarshalJSON() ([]byte, error) {
+	if v == NoVerdict {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(v))
+}
+
+// Overview is the brief's account of the change.
+type Overview struct {
+	Summary string       `json:"summary"`
+	Risk    string       `json:"risk"`
+	Changes []ChangeNote `json:"changes"`
+}
+
+// FileEntry accounts for one changed file.
+type FileEntry struct {
+	Path    string     `json:"path"`
+	Status  FileStatus `json:"status"`
+	Class   Class      `json:"class"`
+	Chunk   string     `json:"chunk"`
+	Skipped Skip       `json:"skipped" jsonschema_description:"Why no reviewer read it, or empty."`
+	Added   int        `json:"added"`
+	Removed int        `json:"removed"`
+	Summary string     `json:"summary"`
+}
+
+// Symbol is a changed declaration and the places that use it.
+type Symbol struct {
+	Symbol     string      `json:"symbol"`
+	Path       string      `json:"path"`
+	Change     string      `json:"change"`
+	References []Reference `json:"references"`
+}
+
+// Reference is one use of a symbol.
+type Reference struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	Kind string `json:"kind"`
+}
+
+// Criterion is one thing that the change was asked to do.
+type Criterion struct {
+	Text   string `json:"text"`
+	Source string `json:"source"`
+}
+
+// Item is one claim on the checklist.
+type Item struct {
+	ID       string   `json:"id"`
+	Kind     string   `json:"kind"`
+	Claim    string   `json:"claim"`
+	Result   string   `json:"result"`
+	Severity Severity `json:"severity"`
+}
+
+// Confidence says how far the findings can be trusted. It never rejects.
+type Confidence struct {
+	Score int `json:"score"`
+}
+
+// Coverage lists what the review missed.
+type Coverage struct {
+	Gaps []Gap `json:"gaps"`
+}
+
+// Usage is what the model calls of a run consumed.
+type Usage struct {
+	Calls        int      `json:"calls"`
+	InputTokens  int      `json:"input_tokens"`
+	CachedTokens int      `json:"cached_tokens"`
+	OutputTokens int      `json:"output_tokens"`
+	CostUSD      *float64 `json:"cost_usd" jsonschema:"nullable" jsonschema_description:"An estimate, or null when a model's price is unknown."`
+}
+
+// Run records how a review was made.
+type Run struct {
+	Threshold  Severity `json:"threshold"`
+	Quick      bool     `json:"quick"`
+	Scope      []string `json:"scope"`
+	Focus      []string `json:"focus"`
+	Exceptions []string `json:"exceptions"`
+	Models     Models   `json:"models"`
+	Notes      []string `json:"notes" jsonschema_description:"Facts about the run that are not gaps, such as a step that was not needed."`
+	Planned    []Call   `json:"planned_calls" jsonschema_description:"Filled by a dry run."`
+	Estimate   Usage    `json:"estimate" jsonschema_description:"What the planned calls would consume."`
+}
+
+// Models names the model of each role, as provider:name.
+type Models struct {
+	First       string `json:"first"`
+	Second      string `json:"second"`
+	Adjudicator string `json:"adjudicator"`
+	OneFamily   bool   `json:"one_family" jsonschema_description:"Both reviewing models come from one family."`
+}
+
+// Call is a model call that a run would make.
+type Call struct {
+	Name        string `json:"name" jsonschema_description:"PHASE[/CHUNK][/REVIEWER]"`
+	Model       string `json:"model"`
+	InputTokens int    `json:"input_tokens"`
+}
