@@ -1,0 +1,125 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+)
+
+const maxReplyBytes = 4 << 20
+
+// request is one turn of a call.
+type request struct {
+	name       string
+	model      Model
+	system     string
+	turns      []string // the user's and the model's in alternation, beginning and ending with the user's
+	schemaName string
+	schema     json.RawMessage
+	room       int // tokens for the reply
+}
+
+// completion is an endpoint's answer, before anyone has judged its content.
+type completion struct {
+	content string
+	refusal string
+	cutOff  bool
+	used    tokens
+}
+
+// complete makes one HTTP request. Its error is a *failure.
+func complete(ctx context.Context, req request) (completion, error) {
+	options := []option.RequestOption{
+		option.WithBaseURL(req.model.provider.baseURL),
+		option.WithHeader("X-Review-Call", req.name),
+		option.WithMaxRetries(0),
+		option.WithMiddleware(screen(req.model)),
+	}
+	if req.model.key != "" {
+		options = append(options, option.WithAPIKey(req.model.key))
+	}
+	// openai.NewClient would send OPENAI_API_KEY to whichever endpoint this is.
+	service := openai.NewChatCompletionService(options...)
+	response, err := service.New(ctx, req.params())
+	if failed, ok := errors.AsType[*failure](err); ok {
+		return completion{}, failed
+	}
+	if err != nil {
+		return completion{}, networkFailure(req.model, err)
+	}
+	return readCompletion(req.model, response)
+}
+
+// params uses only what every compatible endpoint accepts.
+func (r request) params() openai.ChatCompletionNewParams {
+	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(r.system)}
+	for i, text := range r.turns {
+		if i%2 == 0 {
+			messages = append(messages, openai.UserMessage(text))
+		} else {
+			messages = append(messages, openai.AssistantMessage(text))
+		}
+	}
+	format := openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: r.schemaName, Strict: openai.Bool(true), Schema: r.schema}
+	return openai.ChatCompletionNewParams{
+		Model:               r.model.name,
+		Messages:            messages,
+		MaxCompletionTokens: openai.Int(int64(r.room)),
+		ResponseFormat: openai.ChatCompletionNewParamsResponseFormatUnion{
+			OfJSONSchema: &openai.ResponseFormatJSONSchemaParam{JSONSchema: format},
+		},
+	}
+}
+
+// screen reads each response ahead of the library, which sets no size limit and
+// loses every error that is not shaped like OpenAI's.
+func screen(m Model) option.Middleware {
+	return func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		response, err := next(req)
+		if err != nil {
+			return nil, err
+		}
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+		_ = response.Body.Close()
+		if err != nil {
+			return nil, err
+		}
+		if len(body) > maxReplyBytes {
+			return nil, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB", m)}
+		}
+		if failed := responseFailure(m, response.StatusCode, response.Header, body); failed != nil {
+			return nil, failed
+		}
+		if !json.Valid(body) || !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+			return nil, &failure{retries: 1, cause: fmt.Errorf(
+				"%s sent something other than a chat completion (%s); check the base URL", m, m.quote(string(body)))}
+		}
+		response.Header.Set("Content-Type", "application/json")
+		response.Body = io.NopCloser(bytes.NewReader(body))
+		return response, nil
+	}
+}
+
+func readCompletion(m Model, response *openai.ChatCompletion) (completion, error) {
+	if len(response.Choices) == 0 || response.Choices[0].FinishReason == "error" {
+		return completion{}, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer; try again or choose another --model", m)}
+	}
+	choice, usage := response.Choices[0], response.Usage
+	answer := completion{
+		content: choice.Message.Content,
+		refusal: choice.Message.Refusal,
+		cutOff:  choice.FinishReason == "length",
+		used:    tokens{int(usage.PromptTokens), int(usage.PromptTokensDetails.CachedTokens), int(usage.CompletionTokens)},
+	}
+	if choice.FinishReason == "content_filter" && answer.refusal == "" {
+		answer.refusal = "stopped by the provider's content filter"
+	}
+	return answer, nil
+}
