@@ -1,0 +1,105 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cli/go-gh/v2/pkg/api"
+)
+
+// The kinds of failure that any request can have. Test for them with errors.Is.
+var (
+	ErrLogin       = errors.New("login needed")
+	ErrNotFound    = errors.New("not found")
+	ErrForbidden   = errors.New("permission needed")
+	ErrRateLimited = errors.New("rate limit reached")
+	// ErrRefused is a request that GitHub understood and found invalid.
+	ErrRefused = errors.New("request refused")
+	// ErrUnanswered is a server error or a lost connection. A write may have been stored.
+	ErrUnanswered = errors.New("no answer")
+)
+
+// failure is an error of a known kind whose text stands on its own.
+type failure struct {
+	kind error
+	text string
+}
+
+func (f failure) Error() string { return f.text }
+func (f failure) Unwrap() error { return f.kind }
+
+func explain(kind error, format string, args ...any) error {
+	return failure{kind, fmt.Sprintf(format, args...)}
+}
+
+func (c *Client) classify(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if httpErr, ok := errors.AsType[*api.HTTPError](err); ok {
+		return c.classifyStatus(httpErr)
+	}
+	if queryErr, ok := errors.AsType[*api.GraphQLError](err); ok {
+		return c.classifyQuery(queryErr)
+	}
+	return explain(ErrUnanswered, "no answer from %s (%v): check the connection and try again", c.host, err)
+}
+
+func (c *Client) classifyStatus(err *api.HTTPError) error {
+	said := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", err.StatusCode, strings.ReplaceAll(err.Message, "\n", ": ")), ": ")
+	switch status := err.StatusCode; {
+	case status == http.StatusUnauthorized:
+		return explain(ErrLogin, "%s rejected the token (%s): run `%s`", c.host, said, loginCommand(c.host))
+	case rateLimited(err):
+		return explain(ErrRateLimited, "reached the rate limit of %s: try again %s", c.host, limitEnd(err.Headers))
+	case status == http.StatusForbidden:
+		return c.forbidden(said)
+	case status == http.StatusNotFound:
+		return explain(ErrNotFound, "%s has no API at %s: check the host's name", c.host, err.RequestURL)
+	case status >= http.StatusInternalServerError:
+		return explain(ErrUnanswered, "%s failed (%s): try again later", c.host, said)
+	case status == http.StatusUnprocessableEntity:
+		return explain(ErrRefused, "%s refused the request (%s)", c.host, said)
+	}
+	return err
+}
+
+// classifyQuery reads the errors that GraphQL reports inside a 200.
+func (c *Client) classifyQuery(err *api.GraphQLError) error {
+	switch first := err.Errors[0]; first.Type {
+	case "RATE_LIMITED", "RATE_LIMIT":
+		return explain(ErrRateLimited, "reached the rate limit of %s: try again later", c.host)
+	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
+		return c.forbidden(first.Message)
+	}
+	return err
+}
+
+func (c *Client) forbidden(said string) error {
+	return explain(ErrForbidden, "%s denied access (%s): the token needs the `pull-requests: read` permission, or the `repo` scope", c.host, said)
+}
+
+// rateLimited tells a limit from a missing permission, though both can be a 403.
+func rateLimited(err *api.HTTPError) bool {
+	return err.StatusCode == http.StatusTooManyRequests || err.StatusCode == http.StatusForbidden &&
+		(err.Headers.Get("Retry-After") != "" || err.Headers.Get("X-Ratelimit-Remaining") == "0" ||
+			strings.Contains(err.Message, "rate limit"))
+}
+
+func limitEnd(headers http.Header) string {
+	if seconds, err := strconv.Atoi(headers.Get("Retry-After")); err == nil {
+		return fmt.Sprintf("in %s", time.Duration(seconds)*time.Second)
+	}
+	if reset, err := strconv.ParseInt(headers.Get("X-Ratelimit-Reset"), 10, 64); err == nil {
+		return "after " + time.Unix(reset, 0).Format("15:04 MST")
+	}
+	return "later"
+}
