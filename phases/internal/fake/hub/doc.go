@@ -1,0 +1,42 @@
+// Package hub is a stateful fake GitHub for tests. It serves the path layouts
+// of github.com and of Enterprise, and refuses what GitHub refuses.
+//
+// Repositories are real: DIR/OWNER/REPO.git is a bare repository, and the head
+// of pull request N is its refs/pull/N/head. Refs are read on every request, so
+// a test moves a head by pushing.
+//
+// # Commands
+//
+// [Server.Command] sets up and inspects the fake:
+//
+//	pr OWNER/REPO N [KEY=VALUE...]
+//		Create or edit a pull request. Keys and defaults: title (Change N), body,
+//		body-file (an absolute path), author (author; empty for a deleted account),
+//		base (main), branch (feature), fork (the fork's owner), draft (false),
+//		state (open, closed or merged). As on GitHub, the recorded base lags: it
+//		is the base branch's tip when the pull request was created or retargeted.
+//	viewer LOGIN [actions|readonly]
+//		Say whose token it is (maintainer). Actions may not approve, and a
+//		read-only token may not write.
+//	token TOKEN
+//		Answer 401 to every other token. By default any token will do.
+//	draft OWNER/REPO N
+//		Start a pending review of the viewer's.
+//	review OWNER/REPO N AUTHOR STATE BODY
+//		Add a review of the head, such as COMMENTED or DISMISSED, with no checks.
+//	fail METHOD|OPERATION STATUS [stored] [MESSAGE]
+//		Fail the next such request, once; repeat it to fail more. METHOD matches
+//		REST requests only. STATUS is an HTTP status, "drop" for a lost connection
+//		or "limit" for a 403 with Retry-After. With "stored" the request takes effect first.
+//	reviews OWNER/REPO N
+//		Print "reviews: COUNT"; then "review ID STATE commit=SHA author=LOGIN" for
+//		each, followed by "comment ID PATH:[START-]LINE SIDE" for its comments;
+//		then each body under "--- review ID" or "--- comment ID".
+//	writes
+//		Print "writes: COUNT", then "OPERATION PATH STATUS" for each attempted write.
+//	hosts
+//		Print each host that was asked, with the token that it was sent.
+//
+// An operation is a GraphQL operation's name, such as PullRequest or Reviews, or
+// a REST route's, such as CreateReview.
+package hub

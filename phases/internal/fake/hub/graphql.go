@@ -1,0 +1,200 @@
+package hub
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+)
+
+// object is a node of the graph. A field is a scalar, nil, an object, a list of
+// objects, or a resolver that returns one of those.
+type object map[string]any
+
+type resolver func(args arguments) (any, error)
+
+type arguments map[string]any
+
+func (a arguments) text(name string) string {
+	text, _ := a[name].(string)
+	return text
+}
+
+// number reads a literal, which is an int64, or a variable, which is a float64.
+func (a arguments) number(name string) int {
+	if literal, ok := a[name].(int64); ok {
+		return int(literal)
+	}
+	variable, _ := a[name].(float64)
+	return int(variable)
+}
+
+// admits reports whether a filter, which may be absent, one value or a list, lets value through.
+func (a arguments) admits(name, value string) bool {
+	list, _ := a[name].([]any)
+	return a[name] == nil || a.text(name) == value || slices.Contains(list, any(value))
+}
+
+// notFound makes its field null and leaves the rest of the reply. Any other error fails the query.
+type notFound string
+
+func (n notFound) Error() string { return "Could not resolve to " + string(n) + "." }
+
+type query struct {
+	operation *ast.OperationDefinition
+	fragments ast.FragmentDefinitionList
+	variables map[string]any
+	errors    []object
+}
+
+func parseQuery(body []byte) (*query, error) {
+	var request struct {
+		Query     string
+		Variables map[string]any
+	}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, err
+	}
+	document, err := parser.ParseQuery(&ast.Source{Input: request.Query})
+	if err != nil {
+		return nil, err
+	}
+	if len(document.Operations) != 1 {
+		return nil, errors.New("a request must hold one operation")
+	}
+	return &query{operation: document.Operations[0], fragments: document.Fragments, variables: request.Variables}, nil
+}
+
+func (q *query) writes() bool { return q.operation.Operation == ast.Mutation }
+
+func (s *Server) serveGraphQL(w http.ResponseWriter, exchange Exchange) {
+	reply, err := execute(exchange.Request, graph{s, exchange.Host}.roots())
+	if err != nil {
+		reply = object{"errors": []object{{"message": err.Error()}}}
+	}
+	respond(w, http.StatusOK, reply)
+}
+
+func execute(request []byte, roots map[ast.Operation]object) (object, error) {
+	q, err := parseQuery(request)
+	if err != nil {
+		return nil, err
+	}
+	data := object{}
+	if err := q.collect(data, roots[q.operation.Operation], q.operation.SelectionSet, nil); err != nil {
+		return nil, err
+	}
+	if len(q.errors) > 0 {
+		return object{"data": data, "errors": q.errors}, nil
+	}
+	return object{"data": data}, nil
+}
+
+// collect copies the selected fields of source into result.
+func (q *query) collect(result, source object, selections ast.SelectionSet, path []any) error {
+	for _, selection := range selections {
+		var err error
+		switch selection := selection.(type) {
+		case *ast.Field:
+			result[selection.Alias], err = q.resolve(source, selection, append(slices.Clip(path), selection.Alias))
+		case *ast.InlineFragment:
+			if source.is(selection.TypeCondition) {
+				err = q.collect(result, source, selection.SelectionSet, path)
+			}
+		case *ast.FragmentSpread:
+			if fragment := q.fragments.ForName(selection.Name); fragment == nil {
+				err = fmt.Errorf("fragment %s was used, but not defined", selection.Name)
+			} else if source.is(fragment.TypeCondition) {
+				err = q.collect(result, source, fragment.SelectionSet, path)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o object) is(typeName string) bool { return typeName == "" || o["__typename"] == typeName }
+
+func (q *query) resolve(source object, field *ast.Field, path []any) (any, error) {
+	value, known := source[field.Name]
+	if !known {
+		return nil, fmt.Errorf("field '%s' doesn't exist on type '%v'", field.Name, source["__typename"])
+	}
+	if resolve, ok := value.(resolver); ok {
+		args, err := q.arguments(field)
+		if err == nil {
+			value, err = resolve(args)
+		}
+		if missing, ok := errors.AsType[notFound](err); ok {
+			q.errors = append(q.errors, object{"type": "NOT_FOUND", "path": path, "message": missing.Error()})
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return q.complete(value, field, path)
+}
+
+func (q *query) arguments(field *ast.Field) (arguments, error) {
+	args := arguments{}
+	for _, argument := range field.Arguments {
+		value, err := argument.Value.Value(q.variables)
+		if err != nil {
+			return nil, err
+		}
+		args[argument.Name] = value
+	}
+	return args, nil
+}
+
+func (q *query) complete(value any, field *ast.Field, path []any) (any, error) {
+	switch value := value.(type) {
+	case object:
+		if len(field.SelectionSet) == 0 {
+			return nil, fmt.Errorf("field '%s' must have selections", field.Name)
+		}
+		result := object{}
+		return result, q.collect(result, value, field.SelectionSet, path)
+	case []object:
+		results := make([]any, len(value))
+		for i, item := range value {
+			var err error
+			if results[i], err = q.complete(item, field, append(slices.Clip(path), i)); err != nil {
+				return nil, err
+			}
+		}
+		return results, nil
+	}
+	return value, nil
+}
+
+// pageSize is far below what clients ask for, so that small tests turn pages.
+const pageSize = 2
+
+// connection pages forwards through the nodes that list returns.
+func connection(list func(arguments) []object) resolver {
+	return func(args arguments) (any, error) {
+		first := args.number("first")
+		if first < 1 || first > 100 {
+			return nil, errors.New("you must provide a `first` value between 1 and 100 to paginate a connection")
+		}
+		nodes := list(args)
+		start, _ := strconv.Atoi(args.text("after"))
+		start = min(start, len(nodes))
+		end := min(start+min(first, pageSize), len(nodes))
+		return object{
+			"__typename": "Connection",
+			"nodes":      nodes[start:end],
+			"totalCount": len(nodes),
+			"pageInfo":   object{"__typename": "PageInfo", "hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)},
+		}, nil
+	}
+}

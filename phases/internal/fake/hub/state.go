@@ -1,0 +1,130 @@
+package hub
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+)
+
+// repository is a bare repository on disk.
+type repository struct {
+	owner, name, dir string
+}
+
+type pull struct {
+	repo                repository
+	number              int
+	title, body, author string
+	base, branch, fork  string
+	recordedBase        string
+	state               string
+	draft               bool
+	reviews             []*review
+}
+
+type review struct {
+	id                          int
+	author, state, commit, body string
+	comments                    []comment
+}
+
+type comment struct {
+	id        int
+	Path      string `json:"path"`
+	Body      string `json:"body"`
+	Line      int    `json:"line"`
+	Side      string `json:"side"`
+	StartLine int    `json:"start_line"`
+	StartSide string `json:"start_side"`
+}
+
+const pending = "PENDING"
+
+// repository ignores case, as GitHub does.
+func (s *Server) repository(fullName string) (repository, bool) {
+	dirs, _ := filepath.Glob(filepath.Join(s.dir, "*", "*.git")) // the pattern is well formed
+	for _, dir := range dirs {
+		repo := repository{filepath.Base(filepath.Dir(dir)), strings.TrimSuffix(filepath.Base(dir), ".git"), dir}
+		if strings.EqualFold(repo.fullName(), fullName) {
+			return repo, true
+		}
+	}
+	return repository{}, false
+}
+
+// pull returns nil if there is no such pull request.
+func (s *Server) pull(fullName string, number int) *pull {
+	for _, p := range s.pulls {
+		if p.number == number && strings.EqualFold(p.repo.fullName(), fullName) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *Server) addReview(p *pull, r *review) {
+	s.lastID++
+	r.id = s.lastID
+	for i := range r.comments {
+		s.lastID++
+		r.comments[i].id = s.lastID
+	}
+	p.reviews = append(p.reviews, r)
+}
+
+func (r repository) fullName() string { return r.owner + "/" + r.name }
+
+// git runs with none of the caller's settings, as a server's git would.
+func (r repository) git(args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"--git-dir", r.dir}, args...)...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s in %s: %w", args[0], r.dir, err)
+	}
+	return string(out), nil
+}
+
+// commit returns the id that revision names, or "".
+func (r repository) commit(revision string) string {
+	id, _ := r.git("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	return strings.TrimSpace(id)
+}
+
+func (p *pull) head() string    { return p.repo.commit(fmt.Sprintf("refs/pull/%d/head", p.number)) }
+func (p *pull) baseTip() string { return p.repo.commit("refs/heads/" + p.base) }
+
+// comparedWith is the commit whose merge base with the head starts the diff.
+func (p *pull) comparedWith() string {
+	if tip := p.baseTip(); tip != "" && p.state != "MERGED" {
+		return tip
+	}
+	return p.recordedBase
+}
+
+func (p *pull) hasCommit(id string) bool {
+	commits, _ := p.repo.git("rev-list", p.comparedWith()+".."+p.head())
+	return id == p.head() || slices.Contains(strings.Fields(commits), id)
+}
+
+func (p *pull) diff(commit string) ([]*gitdiff.File, error) {
+	patch, err := p.repo.git("diff", "--find-renames", "--unified=3", p.comparedWith()+"..."+commit)
+	if err != nil {
+		return nil, err
+	}
+	files, _, err := gitdiff.Parse(strings.NewReader(patch))
+	return files, err
+}
+
+func (p *pull) url(host string) string {
+	return fmt.Sprintf("https://%s/%s/pull/%d", strings.TrimPrefix(host, "api."), p.repo.fullName(), p.number)
+}
+
+func (p *pull) reviewURL(host string, r *review) string {
+	return fmt.Sprintf("%s#pullrequestreview-%d", p.url(host), r.id)
+}
