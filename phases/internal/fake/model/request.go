@@ -1,0 +1,104 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// chat has only the parameters that every provider takes, so decoding refuses the others.
+type chat struct {
+	Model    string `json:"model"`
+	Messages []struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	} `json:"messages"`
+	MaxCompletionTokens int `json:"max_completion_tokens"`
+	ResponseFormat      struct {
+		Type       string `json:"type"`
+		JSONSchema struct {
+			Name   string `json:"name"`
+			Strict bool   `json:"strict"`
+			Schema *shape `json:"schema"`
+		} `json:"json_schema"`
+	} `json:"response_format"`
+}
+
+// shape is a JSON schema, likewise limited to the portable keywords.
+type shape struct {
+	Type                 string            `json:"type"`
+	Description          string            `json:"description"`
+	Properties           map[string]*shape `json:"properties"`
+	Required             []string          `json:"required"`
+	AdditionalProperties *bool             `json:"additionalProperties"`
+	Items                *shape            `json:"items"`
+	Enum                 []any             `json:"enum"`
+}
+
+func decodeStrictly(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+func parseChat(body []byte) (chat, error) {
+	var c chat
+	if err := decodeStrictly(body, &c); err != nil {
+		return c, fmt.Errorf("unsupported request: %w", err)
+	}
+	format := c.ResponseFormat.JSONSchema
+	switch {
+	case c.Model == "":
+		return c, errors.New("model is required")
+	case c.question() == "":
+		return c, errors.New("messages must include one from the user")
+	case c.ResponseFormat.Type != "json_schema" || !format.Strict || format.Name == "":
+		return c, errors.New("response_format must be a named, strict json_schema")
+	case format.Schema == nil || format.Schema.Type != "object":
+		return c, errors.New("the schema's root must be an object")
+	}
+	return c, format.Schema.check(format.Name)
+}
+
+func (s *shape) check(path string) error {
+	if s == nil || s.Type == "" {
+		return fmt.Errorf("invalid schema: %s has no type", path)
+	}
+	if s.Type == "array" {
+		return s.Items.check(path + "[]")
+	}
+	if s.Type == "object" && (s.AdditionalProperties == nil || *s.AdditionalProperties) {
+		return fmt.Errorf("invalid schema: %s must set additionalProperties to false", path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		if !slices.Contains(s.Required, name) {
+			return fmt.Errorf("invalid schema: %s.%s must be required", path, name)
+		}
+		if err := s.Properties[name].check(path + "." + name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c chat) prompt() string {
+	var texts []string
+	for _, message := range c.Messages {
+		texts = append(texts, message.Content)
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// question is the first user message, which leaves out examples in the instructions and later repairs.
+func (c chat) question() string {
+	for _, message := range c.Messages {
+		if message.Role == "user" {
+			return message.Content
+		}
+	}
+	return ""
+}
