@@ -1,0 +1,53 @@
+package llm
+
+import (
+	"slices"
+	"testing"
+
+	"gh-review/schema"
+)
+
+const (
+	genuine = `{"findings":[],"unread":["a}</think>{<think>"]}`
+	decoy   = `{"findings":[],"unread":[]}`
+)
+
+func TestDecodeFindsTheReply(t *testing.T) {
+	for name, content := range map[string]string{
+		"bare":                 genuine,
+		"fenced":               "Here it is:\n```json\n" + genuine + "\n```\nDone.",
+		"braces in prose":      "In func() { x } and {} I found: " + genuine + " {sic}",
+		"after another object": `Given {"a":1}: ` + genuine,
+		"after reasoning":      "<think>" + decoy + "</think>" + genuine,
+		"unopened reasoning":   "Perhaps " + decoy + ` or {"findings": ...}</think>` + genuine,
+		"repeated":             genuine + genuine,
+	} {
+		got, err := decode[schema.Findings](content)
+		if err != nil || !slices.Equal(got.Unread, []string{"a}</think>{<think>"}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestDecodeRefuses(t *testing.T) {
+	for name, content := range map[string]string{
+		"prose":                 "Looks good to me.",
+		"reasoning alone":       "<think>" + decoy + "</think>",
+		"unfinished reasoning":  "<think>" + decoy,
+		"inside a cut object":   `{"result":` + decoy,
+		"inside a broken one":   `{"a":oops,"b":` + decoy + "}",
+		"inside a whole one":    `{"result":` + decoy + "}",
+		"two answers":           decoy + genuine,
+		"example, then cut":     decoy + ` {"findings":[{"pa`,
+		"example, then invalid": decoy + ` {"findings":[{}]}`,
+	} {
+		if got, err := decode[schema.Findings](content); err == nil {
+			t.Errorf("%s: accepted %v", name, got)
+		}
+	}
+	for length := range len(genuine) {
+		if _, err := decode[schema.Findings](genuine[:length]); err == nil {
+			t.Errorf("accepted %q", genuine[:length])
+		}
+	}
+}

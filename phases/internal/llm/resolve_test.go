@@ -1,0 +1,83 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gh-review/schema"
+)
+
+type env map[string]string
+
+func (e env) get(name string) string { return e[name] }
+
+const gateway = "http://127.0.0.1:1/v1"
+
+func TestResolve(t *testing.T) {
+	for name, tc := range map[string]struct {
+		choice Choice
+		env    env
+		want   string // first, second, adjudicator, one family
+	}{
+		"both vendors": {env: env{anthropicKeyVar: "a", openAIKeyVar: "o", openRouterKeyVar: "r"},
+			want: "{anthropic:claude-sonnet-4-6 openai:gpt-5.4 anthropic:claude-opus-4-6 false}"},
+		"Anthropic alone": {env: env{anthropicKeyVar: "a"},
+			want: "{anthropic:claude-sonnet-4-6 anthropic:claude-opus-4-6 anthropic:claude-opus-4-6 true}"},
+		"OpenAI alone": {env: env{openAIKeyVar: "o"}, want: "{openai:gpt-5.4 openai:gpt-5.4 openai:gpt-5.4 true}"},
+		"OpenRouter supplies the other family": {env: env{openAIKeyVar: "o", openRouterKeyVar: "r"},
+			want: "{openrouter:anthropic/claude-sonnet-4.6 openai:gpt-5.4 openrouter:anthropic/claude-opus-4.6 false}"},
+		"one model displaces every default": {Choice{Model: "ollama:qwen3:8b"}, env{openAIKeyVar: "o"},
+			"{ollama:qwen3:8b ollama:qwen3:8b ollama:qwen3:8b true}"},
+		"flags over variables": {Choice{Model: "a"}, env{baseURLVar: gateway, "GH_REVIEW_MODEL": "x", "GH_REVIEW_SECOND_MODEL": "b"},
+			"{a b a false}"},
+		"an adjudicator beside defaults": {Choice{Adjudicator: "llamacpp:j"}, env{openAIKeyVar: "o"},
+			"{openai:gpt-5.4 openai:gpt-5.4 llamacpp:j true}"},
+		"a second model alone": {Choice{Second: "llamacpp:s"}, nil, "{llamacpp:s llamacpp:s llamacpp:s true}"},
+		"o-series is GPT":      {Choice{"o3-mini", "azure/GPT-5", "j:1"}, env{baseURLVar: gateway}, "{o3-mini azure/GPT-5 j:1 true}"},
+	} {
+		roles, err := Resolve(tc.choice, tc.env.get)
+		if got := fmt.Sprint(roles.Describe()); err != nil || got != tc.want {
+			t.Errorf("%s: got %s, %v; want %s", name, got, err, tc.want)
+		}
+	}
+}
+
+func TestResolveErrors(t *testing.T) {
+	for _, tc := range []struct {
+		model string
+		env   env
+		is    error
+		want  string
+	}{
+		{"", env{openAIKeyVar: " \n"}, ErrNoModel, "--model"},
+		{"gemini:g", env{openAIKeyVar: "o", customKeyVar: "c"}, ErrKey, "GEMINI_API_KEY"},
+		{"gpt-5.4", env{openAIKeyVar: "o"}, nil, "provider:name"},
+		{"openai:", env{openAIKeyVar: "o"}, nil, "has no name"},
+		{"m", env{baseURLVar: "localhost:8000"}, nil, "not an http or https URL"},
+	} {
+		_, err := Resolve(Choice{Model: tc.model}, tc.env.get)
+		if err == nil || !strings.Contains(err.Error(), tc.want) || (tc.is != nil && !errors.Is(err, tc.is)) {
+			t.Errorf("%q: got %v, want %q", tc.model, err, tc.want)
+		}
+	}
+}
+
+func TestEstimate(t *testing.T) {
+	call := Call{Phase: "brief", Model: DefaultRoles().First, Prompt: schema.Prompt{Shared: strings.Repeat("x", 4000)}}
+	planned, usage := Estimate([]Call{call, call}, 100)
+	if want := (schema.Call{Name: "brief", Model: "anthropic:claude-sonnet-4-6", InputTokens: 1000}); planned[1] != want {
+		t.Errorf("planned %v, want %v", planned[1], want)
+	}
+	if usage.Calls != 2 || math.Abs(*usage.CostUSD-0.009) > 1e-9 {
+		t.Errorf("%d calls cost %v, want 2 for 0.009", usage.Calls, *usage.CostUSD)
+	}
+	if _, usage = Estimate([]Call{{Model: newModel(provider{}, gpt, "")}, call}, 100); usage.CostUSD != nil {
+		t.Error("a model at an unknown price was given a cost")
+	}
+	if cost := NewClient(Options{}).Usage().CostUSD; cost == nil || *cost != 0 {
+		t.Error("no calls should cost 0")
+	}
+}
