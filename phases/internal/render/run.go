@@ -76,6 +76,7 @@ func (r report) runDetails() []block {
 	}
 	facts := present(
 		labelled("Title", prose(r.Title)),
+		labelled("Repository", name(r.Subject.Repo)),
 		labelled("Head", name(r.Subject.Head)),
 		labelled("Merge base", name(r.Subject.MergeBase)),
 		labelled("Mode", mode),

@@ -94,7 +94,7 @@ func (r report) revision() line {
 	case s.Mode == schema.StagedMode || s.Mode == schema.UncommittedMode:
 		return plain(words(s.Mode) + " changes").faded()
 	case s.Number > 0:
-		target = Line(fmt.Sprintf("%s#%d", s.Repo, s.Number))
+		target = fmt.Sprint("#", s.Number)
 	case strings.HasPrefix(s.Head, s.Name):
 		target = ""
 	}
