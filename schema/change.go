@@ -50,6 +50,7 @@ const (
 	SkipSubmodule  Skip = "submodule"
 	SkipLFS        Skip = "Git LFS pointer"
 	SkipTooLarge   Skip = "larger than 1 MiB"
+	SkipLongLine   Skip = "a line longer than 20 KB"
 	SkipLock       Skip = "lock file"
 	SkipVendored   Skip = "vendored"
 	SkipGenerated  Skip = "generated"

@@ -1,0 +1,110 @@
+package diff
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"gh-review/phases/internal/git"
+	"gh-review/schema"
+)
+
+// addHunks asks git for the differences, so that the hunks are the ones GitHub shows.
+func addHunks(ctx context.Context, repo *git.Repo, files []pending) error {
+	if len(files) == 0 {
+		return nil
+	}
+	pairs := make([][2]git.Text, len(files))
+	for i, p := range files {
+		pairs[i] = [2]git.Text{p.old.comparable(), p.new.comparable()}
+	}
+	var patch []byte
+	err := repo.Patch(ctx, pairs, func(stdout io.Reader) (err error) {
+		patch, err = readPatch(stdout, len(files))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	parsed, _, err := gitdiff.Parse(bytes.NewReader(patch))
+	if err != nil {
+		return fmt.Errorf("cannot read git's diff: %w", err)
+	}
+	for _, p := range files {
+		p.file.Old, p.file.New = SplitLines(p.old.text), SplitLines(p.new.text)
+	}
+	for _, compared := range parsed {
+		index, err := strconv.Atoi(max(compared.OldName, compared.NewName))
+		if err != nil {
+			return fmt.Errorf("cannot read git's diff: %w", err)
+		}
+		for _, fragment := range compared.TextFragments {
+			addHunk(files[index].file, fragment)
+		}
+	}
+	return nil
+}
+
+func (b blob) comparable() git.Text {
+	if b.opaque || b.text == "" {
+		return git.Text{Content: b.text}
+	}
+	return git.Text{ID: b.id}
+}
+
+// readPatch keeps only the start of each line, because the text is known already,
+// and stops as soon as the change is past the limit.
+func readPatch(stdout io.Reader, files int) ([]byte, error) {
+	const kept = 160 // enough for any header
+	var patch []byte
+	changed, headers := 0, 2*files // "---" and "+++" look like changes
+	reader := bufio.NewReaderSize(stdout, 2*MaxFileBytes)
+	for {
+		line, err := reader.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return patch, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if line[0] == '+' || line[0] == '-' {
+			if changed++; changed-headers > MaxChangedLines {
+				return nil, limitError("200,000 changed lines")
+			}
+		}
+		patch = append(append(patch, line[:min(len(line)-1, kept)]...), '\n')
+	}
+}
+
+func addHunk(file *schema.File, fragment *gitdiff.TextFragment) {
+	// An empty side is numbered by the line before it.
+	oldLine, newLine := int(fragment.OldPosition), int(fragment.NewPosition)
+	if fragment.OldLines == 0 {
+		oldLine++
+	}
+	if fragment.NewLines == 0 {
+		newLine++
+	}
+	hunk := schema.Hunk{Lines: make([]schema.Line, 0, len(fragment.Lines))}
+	for _, patchLine := range fragment.Lines {
+		line := schema.Line{Op: schema.Op(patchLine.Op.String()[0]), Old: oldLine, New: newLine}
+		if line.Op != schema.Add {
+			line.Text = file.Old[oldLine-1]
+			oldLine++
+		}
+		if line.Op != schema.Remove {
+			line.Text = file.New[newLine-1]
+			newLine++
+		}
+		if line.Op == schema.Add && len(line.Text) > maxLineBytes {
+			file.Skipped = schema.SkipLongLine
+		}
+		hunk.Lines = append(hunk.Lines, line)
+	}
+	file.Hunks = append(file.Hunks, hunk)
+}

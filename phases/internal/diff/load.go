@@ -1,0 +1,184 @@
+// Package diff reads a change and the files around it from git objects.
+package diff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/git"
+	"gh-review/schema"
+)
+
+// The limits of one review.
+const (
+	MaxFiles        = 5000
+	MaxChangedLines = 200_000
+	MaxFileBytes    = 1 << 20
+	maxLineBytes    = 20_000
+	maxTextBytes    = 128 << 20
+)
+
+func limitError(limit string) error {
+	return fmt.Errorf("the change is past the limit of %s: review a part of it with --scope", limit)
+}
+
+// Load returns every file that differs between two revisions. Files for which
+// wanted says no are listed as out of scope and not read.
+func Load(ctx context.Context, repo *git.Repo, deltas []git.Delta, wanted func(git.Delta) bool) ([]schema.File, error) {
+	files := make([]schema.File, len(deltas))
+	var inScope []pending
+	for i, delta := range deltas {
+		files[i] = describe(delta)
+		if wanted(delta) {
+			inScope = append(inScope, pending{Delta: delta, file: &files[i]})
+		} else {
+			files[i].Skipped = schema.SkipOutOfScope
+		}
+	}
+	if len(inScope) > MaxFiles {
+		return nil, limitError(fmt.Sprintf("5,000 files (it has %d)", len(inScope)))
+	}
+	blobs, err := readBlobs(ctx, repo, inScope)
+	if err != nil {
+		return nil, err
+	}
+	for i := range inScope {
+		inScope[i].examine(blobs)
+	}
+	readable := slices.DeleteFunc(inScope, func(p pending) bool { return p.file.Skipped != "" })
+	return files, addHunks(ctx, repo, readable)
+}
+
+func describe(delta git.Delta) schema.File {
+	file := schema.File{
+		Path: cmp.Or(delta.New.Path, delta.Old.Path), OldPath: cmp.Or(delta.Old.Path, delta.New.Path),
+		OldMode: delta.Old.Mode, NewMode: delta.New.Mode, Status: schema.Modified, Class: schema.LogicClass,
+	}
+	switch {
+	case delta.Old.ID == "":
+		file.Status, file.Class = schema.Added, schema.NewClass
+	case delta.New.ID == "":
+		file.Status, file.Class = schema.Deleted, schema.DeletionClass
+	case file.Path != file.OldPath:
+		file.Status = schema.Renamed
+	}
+	return file
+}
+
+// pending is a changed file on its way to having hunks.
+type pending struct {
+	git.Delta
+	file     *schema.File
+	old, new blob
+}
+
+// blob is one version of a file.
+type blob struct {
+	id       string
+	text     string
+	binary   bool
+	opaque   bool // git takes it for binary, so its lines are not git's lines
+	tooLarge bool
+}
+
+func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string]blob, error) {
+	isCode := map[string]bool{}
+	var ids []string
+	for _, p := range files {
+		for _, entry := range []git.Entry{p.Old, p.New} {
+			if entry.ID != "" && entry.Mode != schema.SubmoduleMode && p.Old.ID != p.New.ID {
+				if _, seen := isCode[entry.ID]; !seen {
+					ids = append(ids, entry.ID)
+				}
+				isCode[entry.ID] = isCode[entry.ID] || filetype.IsCode(entry.Path)
+			}
+		}
+	}
+	sizes, err := repo.Sizes(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	blobs := map[string]blob{}
+	var small []string
+	for _, id := range ids {
+		if sizes[id] <= MaxFileBytes {
+			small = append(small, id)
+			continue
+		}
+		start, err := repo.Peek(ctx, id, sniffLength)
+		if err != nil {
+			return nil, err
+		}
+		blobs[id] = blob{tooLarge: true, binary: !isCode[id] && isBinary(start)}
+	}
+	held := 0
+	return blobs, repo.ReadBlobs(ctx, small, MaxFileBytes, func(id string, content []byte) error {
+		if !isCode[id] && isBinary(content) {
+			blobs[id] = blob{binary: true}
+			return nil
+		}
+		_, isUTF16 := utf16Order(content)
+		b := blob{id: id, text: Decode(content), opaque: isUTF16 || hasNUL(content)}
+		blobs[id] = b
+		const lineOverhead = 16
+		if held += len(b.text) + lineOverhead*strings.Count(b.text, "\n"); held > maxTextBytes {
+			return limitError("200,000 changed lines or 128 MiB of text")
+		}
+		return nil
+	})
+}
+
+// examine finds the file's two versions, and skips the file if they cannot be read as text.
+func (p *pending) examine(blobs map[string]blob) {
+	if p.Old.ID != p.New.ID {
+		p.old, p.new = blobs[p.Old.ID], blobs[p.New.ID]
+	}
+	f, current := p.file, p.new
+	if f.Status == schema.Deleted {
+		current = p.old
+	}
+	switch {
+	case cmp.Or(f.NewMode, f.OldMode) == schema.SubmoduleMode:
+		f.Skipped = schema.SkipSubmodule
+	case p.new.binary && (f.NewMode == schema.ExecutableMode || filetype.IsProgram(f.Path)):
+		f.Skipped = schema.SkipExecutable
+	case current.binary:
+		f.Skipped = schema.SkipBinary
+	case current.tooLarge:
+		f.Skipped = schema.SkipTooLarge
+	case isLFSPointer(current.text):
+		f.Skipped = schema.SkipLFS
+	}
+	f.Opaque = p.old.opaque || p.new.opaque || p.old.binary || p.old.tooLarge
+	f.Remarks = p.remarks()
+}
+
+func isLFSPointer(text string) bool {
+	lines := SplitLines(text[:min(len(text), 1024)])
+	return len(lines) == 3 && strings.HasPrefix(lines[0], "version https://git-lfs.") &&
+		strings.HasPrefix(lines[1], "oid sha256:") && strings.HasPrefix(lines[2], "size ")
+}
+
+func (p *pending) remarks() []string {
+	var remarks []string
+	remark := func(applies bool, text string) {
+		if applies {
+			remarks = append(remarks, text)
+		}
+	}
+	f, before, after := p.file, p.old.text, p.new.text
+	edited := before != "" && after != ""
+	remark(f.NewMode == schema.SymlinkMode, "a symbolic link; its one line is the target")
+	remark(f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode, "mode changed from "+f.OldMode+" to "+f.NewMode)
+	remark(p.Old.ID == p.New.ID, "content unchanged")
+	remark(f.Status == schema.Added && after == "", "empty")
+	remark(p.old.binary || p.old.tooLarge, "the old version is binary or too large to show, so every line appears as added")
+	remark(edited && strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"), "line endings changed")
+	remark(edited && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"), "the final newline was added or removed")
+	remark(edited && before == after, "only the encoding changed")
+	return remarks
+}

@@ -1,0 +1,91 @@
+package diff
+
+import (
+	"context"
+	"sync"
+
+	"gh-review/phases/internal/git"
+	"gh-review/schema"
+)
+
+// Snapshot is the files of one revision. A path is only ever looked up in the
+// revision's own list, so nothing outside the tree can be reached through it.
+type Snapshot struct {
+	Repo     *git.Repo
+	Revision string
+	Entries  []git.Entry
+
+	byPath map[string]int
+	mu     sync.Mutex
+	texts  map[string]*string // by blob id; nil when it is not readable text
+}
+
+// NewSnapshot lists the files of a revision.
+func NewSnapshot(ctx context.Context, repo *git.Repo, revision string) (*Snapshot, error) {
+	entries, err := repo.Entries(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Repo: repo, Revision: revision, Entries: entries, byPath: make(map[string]int, len(entries)), texts: map[string]*string{}}
+	for i, entry := range entries {
+		s.byPath[entry.Path] = i
+	}
+	return s, nil
+}
+
+// Entry looks a path up.
+func (s *Snapshot) Entry(path string) (git.Entry, bool) {
+	if i, ok := s.byPath[path]; ok {
+		return s.Entries[i], true
+	}
+	return git.Entry{}, false
+}
+
+// Read returns the text of those paths that are ordinary text files within the size limit.
+func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ids := map[string]string{}
+	var unread []string
+	for _, path := range paths {
+		if entry, ok := s.Entry(path); ok && ids[path] == "" && entry.Mode != schema.SymlinkMode && entry.Mode != schema.SubmoduleMode {
+			ids[path] = entry.ID
+			if _, known := s.texts[entry.ID]; !known {
+				unread = append(unread, entry.ID)
+			}
+		}
+	}
+	err := s.Repo.ReadBlobs(ctx, unread, MaxFileBytes, func(id string, content []byte) error {
+		s.texts[id] = nil
+		if content != nil && !isBinary(content) {
+			s.texts[id] = new(Decode(content))
+		}
+		return nil
+	})
+	texts := map[string]string{}
+	for path, id := range ids {
+		if text := s.texts[id]; text != nil {
+			texts[path] = *text
+		}
+	}
+	return texts, err
+}
+
+// Files returns the named files: as changed if they are part of the change, and
+// otherwise as unchanged files of this revision. Unknown paths are left out.
+func (s *Snapshot) Files(ctx context.Context, change schema.Change, paths []string) (map[string]schema.File, error) {
+	files := map[string]schema.File{}
+	var unchanged []string
+	for _, path := range paths {
+		if file, ok := change.File(path); ok && len(file.Hunks) > 0 {
+			files[path] = file
+		} else {
+			unchanged = append(unchanged, path)
+		}
+	}
+	texts, err := s.Read(ctx, unchanged...)
+	for path, text := range texts {
+		files[path] = schema.File{Path: path, OldPath: path, New: SplitLines(text)}
+	}
+	return files, err
+}

@@ -1,0 +1,89 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// StagedTree returns a tree id for what is staged.
+func (r *Repo) StagedTree(ctx context.Context) (string, error) {
+	return r.treeOfIndexCopy(ctx, false)
+}
+
+// WorkingTree returns a tree id for the files on disk, untracked ones included.
+func (r *Repo) WorkingTree(ctx context.Context) (string, error) {
+	return r.treeOfIndexCopy(ctx, true)
+}
+
+// treeOfIndexCopy works on a copy because even write-tree rewrites the index.
+func (r *Repo) treeOfIndexCopy(ctx context.Context, addAll bool) (string, error) {
+	if r.Root == "" {
+		return "", errors.New("this repository has no work tree: use --commit or --base")
+	}
+	return temporary(func(dir string) (string, error) {
+		index := filepath.Join(dir, "index")
+		if err := copyIndex(r.index, index); err != nil {
+			return "", err
+		}
+		if addAll {
+			if err := r.withoutFilters(r.git("add", "--all")).with("GIT_INDEX_FILE=" + index).run(ctx); err != nil {
+				return "", err
+			}
+		}
+		tree, err := r.withoutFilters(r.git("write-tree")).with("GIT_INDEX_FILE=" + index).text(ctx)
+		if err != nil && strings.Contains(err.Error(), "unmerged") {
+			return "", fmt.Errorf("the index has unresolved conflicts: resolve them, or use --uncommitted (%w)", err)
+		}
+		return tree, err
+	})
+}
+
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // nothing was ever staged
+	} else if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err == nil {
+		err = os.WriteFile(to, data, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	// git notices an edit made in the second of staging only by the index's own age.
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// withoutFilters disarms every configured filter, since the change's attributes choose among them.
+func (r *Repo) withoutFilters(c command) command {
+	for _, kind := range []string{"clean", "smudge", "process"} {
+		for _, name := range r.subsections("filter", kind) {
+			c = c.setting("filter."+name+"."+kind+"=", "filter."+name+".required=false")
+		}
+	}
+	return c
+}
+
+// WithAttribute returns those of the paths for which the attribute is set in a revision.
+func (r *Repo) WithAttribute(ctx context.Context, revision, attribute string, paths []string) (map[string]bool, error) {
+	return temporary(func(dir string) (map[string]bool, error) {
+		index := "GIT_INDEX_FILE=" + filepath.Join(dir, "index")
+		if err := r.git("read-tree", revision).with(index).run(ctx); err != nil {
+			return nil, err
+		}
+		fields, err := r.git("check-attr", "--cached", "-z", "--stdin", attribute).with(index).
+			input(strings.Join(paths, "\x00") + "\x00").fields(ctx)
+		set := map[string]bool{}
+		for i := 0; i+2 < len(fields); i += 3 {
+			set[fields[i]] = fields[i+2] == "set" || fields[i+2] == "true"
+		}
+		return set, err
+	})
+}

@@ -1,0 +1,144 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// ErrNotRepository means that a folder is not inside a git repository.
+var ErrNotRepository = errors.New("not a git repository")
+
+// Repo is a git repository.
+type Repo struct {
+	Root      string // the work tree; empty for a bare repository
+	Prefix    string // where in the work tree it was opened, with a final slash
+	CommonDir string // shared by all linked worktrees
+
+	gitDir, index, objects string
+	config                 map[string]string
+}
+
+// Current opens the repository that git itself would use here, also from inside a hook.
+func Current(ctx context.Context) (*Repo, error) {
+	var env []string
+	for _, name := range locationVariables {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return open(ctx, command{env: env})
+}
+
+// Open opens the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) { return open(ctx, command{dir: dir}) }
+
+// InitBare opens the bare repository at dir, creating it if need be.
+func InitBare(ctx context.Context, dir string) (*Repo, error) {
+	if err := (command{args: []string{"init", "--quiet", "--bare", "--template=", dir}}).run(ctx); err != nil {
+		return nil, err
+	}
+	return open(ctx, command{env: []string{"GIT_DIR=" + dir}})
+}
+
+func open(ctx context.Context, locate command) (*Repo, error) {
+	locate.args = []string{
+		"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+		"--git-path", "index", "--git-path", "objects", "--show-prefix", "--show-toplevel",
+	}
+	// Without a work tree only the last question fails, after the others were answered.
+	out, err := locate.raw(ctx)
+	answers := strings.Split(out, "\n")
+	switch {
+	case len(answers) < 5 && err != nil && strings.Contains(err.Error(), "not a git repository"):
+		return nil, ErrNotRepository
+	case len(answers) < 5:
+		return nil, err
+	case strings.HasPrefix(out, "--path-format"):
+		return nil, errors.New("this git is too old: install git 2.31 or later")
+	}
+	r := &Repo{gitDir: answers[0], CommonDir: answers[1], index: answers[2], objects: answers[3]}
+	if err == nil {
+		r.Prefix, r.Root = answers[4], answers[5]
+	}
+	entries, err := r.git("config", "--list", "-z").fields(ctx)
+	r.config = map[string]string{}
+	for _, entry := range entries {
+		key, value, _ := strings.Cut(entry, "\n")
+		r.config[key] = value
+	}
+	return r, err
+}
+
+func (r *Repo) git(args ...string) command {
+	if r.Root == "" {
+		return command{dir: r.gitDir, args: args, env: []string{"GIT_DIR=" + r.gitDir}}
+	}
+	return command{dir: r.Root, args: args, env: []string{"GIT_DIR=" + r.gitDir, "GIT_WORK_TREE=" + r.Root}}
+}
+
+// Config returns a setting. The section and the last part of key are in lower case.
+func (r *Repo) Config(key string) string { return r.config[key] }
+
+// subsections lists each NAME for which section.NAME.key is set.
+func (r *Repo) subsections(section, key string) []string {
+	var names []string
+	for _, setting := range slices.Sorted(maps.Keys(r.config)) {
+		rest, inSection := strings.CutPrefix(setting, section+".")
+		if name, isKey := strings.CutSuffix(rest, "."+key); inSection && isKey {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Remotes lists the names of the remotes.
+func (r *Repo) Remotes() []string { return r.subsections("remote", "url") }
+
+// ExpandURL applies the user's insteadOf settings to a URL.
+func (r *Repo) ExpandURL(ctx context.Context, url string) (string, error) {
+	return r.git("ls-remote", "--get-url", "--", url).text(ctx)
+}
+
+// Branch returns the checked-out branch, or "" on a detached head.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	return r.git("branch", "--show-current").text(ctx)
+}
+
+// Commit returns the id of the commit that rev names, or "" if it names none.
+func (r *Repo) Commit(ctx context.Context, rev string) (string, error) {
+	return optional(r.git("rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}").text(ctx))
+}
+
+// Tree returns the id of a commit's tree.
+func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
+	return r.git("rev-parse", "--verify", commit+"^{tree}").text(ctx)
+}
+
+// EmptyTree returns the id of the tree with no files.
+func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
+	return r.git("hash-object", "-t", "tree", "--stdin").text(ctx)
+}
+
+// optional turns git's "there is none", exit code 1, into an empty answer.
+func optional(answer string, err error) (string, error) {
+	if exitedWith(err, 1) {
+		return "", nil
+	}
+	return answer, err
+}
+
+// temporary runs use with a folder that is removed afterwards.
+func temporary[T any](use func(dir string) (T, error)) (T, error) {
+	dir, err := os.MkdirTemp("", "gh-review-")
+	if err != nil {
+		var none T
+		return none, fmt.Errorf("cannot create a temporary folder (check TMPDIR and free space): %w", err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	return use(dir)
+}

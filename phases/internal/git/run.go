@@ -1,0 +1,160 @@
+// Package git is the only code that runs git. It reads objects, and keeps the
+// user's settings, hooks and filters from changing what is read.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// pinnedSettings switch off whatever would run a program, write a file or alter output.
+var pinnedSettings = []string{
+	"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.attributesFile=" + os.DevNull,
+	"core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false", "color.ui=false",
+	"diff.suppressBlankEmpty=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8",
+	"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false", "submodule.recurse=false",
+}
+
+// locationVariables choose the repository. A hook that runs us sets them for its own.
+var locationVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+}
+
+var outputVariables = []string{
+	"GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_ATTR_SOURCE",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+// Error is a git command that failed.
+type Error struct {
+	Command  string
+	ExitCode int
+	Stderr   string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.Stderr) }
+
+func exitedWith(err error, code int) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.ExitCode == code
+}
+
+// command is one run of git.
+type command struct {
+	dir      string
+	args     []string
+	settings []string // NAME=VALUE
+	env      []string
+	stdin    string
+}
+
+func (c command) with(env ...string) command {
+	c.env = slices.Concat(c.env, env)
+	return c
+}
+
+func (c command) setting(settings ...string) command {
+	c.settings = slices.Concat(c.settings, settings)
+	return c
+}
+
+func (c command) input(stdin string) command {
+	c.stdin = stdin
+	return c
+}
+
+// stream hands git's output to read. If read fails, git is stopped and that error is returned.
+func (c command) stream(ctx context.Context, read func(io.Reader) error) error {
+	var args []string
+	for _, setting := range slices.Concat(pinnedSettings, c.settings) {
+		args = append(args, "-c", setting)
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := exec.CommandContext(running, "git", append(args, c.args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.dir, append(environment(), c.env...), strings.NewReader(c.stdin), &stderr
+	cmd.WaitDelay = time.Second // a child of git may keep the pipes open
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return errors.New("git was not found: install git 2.31 or later and put it on PATH")
+	} else if err != nil {
+		return fmt.Errorf("git %s: %w", c.args[0], err)
+	}
+	readErr := read(stdout)
+	if readErr != nil {
+		stop()
+	}
+	err = cmd.Wait()
+	switch code := cmd.ProcessState.ExitCode(); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case readErr != nil && (code <= 0 || stderr.Len() == 0):
+		return readErr
+	case code != 0:
+		return &Error{c.args[0], code, complaint(stderr.String(), err)}
+	}
+	return nil
+}
+
+// raw returns git's output as it is.
+func (c command) raw(ctx context.Context) (string, error) {
+	var out strings.Builder
+	err := c.stream(ctx, func(stdout io.Reader) error {
+		_, err := io.Copy(&out, stdout)
+		return err
+	})
+	return out.String(), err
+}
+
+// text returns git's output without the final newline.
+func (c command) text(ctx context.Context) (string, error) {
+	out, err := c.raw(ctx)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// fields returns the NUL-terminated fields of git's output.
+func (c command) fields(ctx context.Context) ([]string, error) {
+	out, err := c.raw(ctx)
+	fields := strings.Split(out, "\x00")
+	return fields[:len(fields)-1], err
+}
+
+func (c command) run(ctx context.Context) error {
+	_, err := c.raw(ctx)
+	return err
+}
+
+func environment() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(locationVariables, name) || slices.Contains(outputVariables, name)
+	})
+	return append(inherited, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_NO_REPLACE_OBJECTS=1", "GIT_ATTR_NOSYSTEM=1")
+}
+
+// complaint is git's standard error on one line.
+func complaint(stderr string, fallback error) string {
+	var lines []string
+	for line := range strings.Lines(stderr) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "hint:") {
+			lines = append(lines, strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
+		}
+	}
+	if len(lines) == 0 {
+		return fmt.Sprint(fallback)
+	}
+	return strings.Join(lines[:min(len(lines), 4)], " ")
+}
