@@ -98,6 +98,10 @@ func (l line) markdown() string {
 	for _, s := range l.linksAsCode() {
 		switch {
 		case s.code:
+			// A backtick is legal in an e-mail address, so one could start in the word before the span.
+			if before := b.String(); strings.Contains(s.text, "@") && strings.TrimRight(before, " (") == before {
+				b.WriteString(" ")
+			}
 			b.WriteString(codeSpan(s.text))
 		case s.tone == "" || s.tone == faint:
 			b.WriteString(markup.ReplaceAllString(s.text, `\$0`))
