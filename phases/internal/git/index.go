@@ -87,3 +87,9 @@ func (r *Repo) WithAttribute(ctx context.Context, revision, attribute string, pa
 		return set, err
 	})
 }
+
+// Dirty reports whether a tracked file differs from the last commit.
+func (r *Repo) Dirty(ctx context.Context) (bool, error) {
+	changes, err := r.withoutFilters(r.git("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty")).raw(ctx)
+	return changes != "", err
+}

@@ -114,11 +114,6 @@ func (r *Repo) Commit(ctx context.Context, rev string) (string, error) {
 	return optional(r.git("rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}").text(ctx))
 }
 
-// Tree returns the id of a commit's tree.
-func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
-	return r.git("rev-parse", "--verify", commit+"^{tree}").text(ctx)
-}
-
 // EmptyTree returns the id of the tree with no files.
 func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
 	return r.git("hash-object", "-t", "tree", "--stdin").text(ctx)

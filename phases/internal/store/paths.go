@@ -1,0 +1,51 @@
+// Package store keeps what a review produced, private to the user.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/config"
+
+	"gh-review/schema"
+)
+
+// Root is the store's folder.
+func Root() string {
+	if dir := os.Getenv("GH_REVIEW_STATE_DIR"); dir != "" {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			return absolute
+		}
+	}
+	return filepath.Join(config.StateDir(), "gh-review")
+}
+
+// CloneDir is where a repository is cached when the user has no clone of it at hand.
+func CloneDir(repo schema.Repository) string {
+	return filepath.Join(config.CacheDir(), "gh-review", strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))+".git")
+}
+
+// targetDir is a subject's folder below the root. clone identifies the repository of a local scope.
+func targetDir(subject schema.Subject, clone string) string {
+	if subject.Mode == schema.PullRequestMode {
+		return filepath.Join(strings.ToLower(subject.Host), filepath.FromSlash(strings.ToLower(subject.Repo)), "pr-"+subject.Name)
+	}
+	return filepath.Join("local", shortHash(clone), string(subject.Mode)+"-"+fileName(subject.Name)+"-"+shortHash(subject.Name))
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// fileName makes a branch's name safe on every file system.
+func fileName(name string) string {
+	name = unsafeInName.ReplaceAllString(name, "-")
+	return name[:min(len(name), 60)]
+}
+
+func shortHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:4])
+}

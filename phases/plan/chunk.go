@@ -1,0 +1,139 @@
+// Package plan decides which files are read, and which are read together.
+package plan
+
+import (
+	"path"
+	"strconv"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+const (
+	singleChunkFiles = 3
+	singleChunkLines = 250
+	smallChunkLines  = 150
+	fullChunkLines   = 400
+	fullChunkFiles   = 60
+	usualChunks      = 6
+	usualLines       = 2500
+)
+
+// Chunks groups the files that are not skipped. A file is never divided between chunks.
+func Chunks(d schema.Dossier) []schema.Chunk {
+	files := d.Reviewed()
+	g := newGroups(files)
+	if len(files) <= singleChunkFiles || g.totalLines() <= singleChunkLines {
+		for i := range files {
+			g.union(0, i)
+		}
+		return g.chunks()
+	}
+	// The strongest ties come first, while the groups still have room.
+	g.joinEqual(func(f schema.File) string { return path.Join(path.Dir(f.Path), filetype.Subject(f.Path)) })
+	g.joinEqual(func(f schema.File) string { return filetype.Subject(f.Path) })
+	g.joinEqual(func(f schema.File) string { return path.Dir(f.Path) })
+	g.joinSmall()
+	return g.chunks()
+}
+
+// Oversize reports whether a plan is large enough to ask the user first.
+func Oversize(chunks []schema.Chunk) bool {
+	return len(chunks) > usualChunks || Lines(chunks) > usualLines
+}
+
+// Lines is the number of changed lines in the chunks.
+func Lines(chunks []schema.Chunk) int {
+	total := 0
+	for _, chunk := range chunks {
+		total += chunk.Lines
+	}
+	return total
+}
+
+// groups is a union-find over files. A group's leader is its first file.
+type groups struct {
+	files                []schema.File
+	leader, lines, count []int
+}
+
+func newGroups(files []schema.File) *groups {
+	g := &groups{files: files}
+	for i, file := range files {
+		g.leader, g.lines, g.count = append(g.leader, i), append(g.lines, file.Size()), append(g.count, 1)
+	}
+	return g
+}
+
+func (g *groups) totalLines() int {
+	total := 0
+	for _, file := range g.files {
+		total += file.Size()
+	}
+	return total
+}
+
+func (g *groups) find(i int) int {
+	for g.leader[i] != i {
+		i = g.leader[i]
+	}
+	return i
+}
+
+func (g *groups) union(a, b int) {
+	a, b = min(g.find(a), g.find(b)), max(g.find(a), g.find(b))
+	if a != b {
+		g.leader[b] = a
+		g.lines[a] += g.lines[b]
+		g.count[a] += g.count[b]
+	}
+}
+
+// join unites two groups if the result is not too large.
+func (g *groups) join(a, b int) bool {
+	a, b = g.find(a), g.find(b)
+	fits := g.lines[a]+g.lines[b] <= fullChunkLines && g.count[a]+g.count[b] <= fullChunkFiles
+	if fits {
+		g.union(a, b)
+	}
+	return fits
+}
+
+func (g *groups) joinEqual(key func(schema.File) string) {
+	previous := map[string]int{}
+	for i, file := range g.files {
+		k := key(file)
+		if other, seen := previous[k]; seen {
+			g.join(other, i)
+		}
+		previous[k] = i
+	}
+}
+
+// joinSmall gives each small group to the nearest one, in path order, that has room.
+func (g *groups) joinSmall() {
+	for i := range g.files {
+		for distance := 1; distance < len(g.files) && g.leader[i] == i && g.lines[i] < smallChunkLines && g.count[i] < fullChunkFiles; distance++ {
+			if before := i - distance; before >= 0 && g.join(before, i) {
+				break
+			}
+			if after := i + distance; after < len(g.files) {
+				g.join(i, after)
+			}
+		}
+	}
+}
+
+func (g *groups) chunks() []schema.Chunk {
+	var chunks []schema.Chunk
+	position := map[int]int{}
+	for i, file := range g.files {
+		leader := g.find(i)
+		if leader == i {
+			position[i] = len(chunks)
+			chunks = append(chunks, schema.Chunk{ID: "T" + strconv.Itoa(len(chunks)+1), Lines: g.lines[i]})
+		}
+		chunks[position[leader]].Files = append(chunks[position[leader]].Files, file.Path)
+	}
+	return chunks
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+// Skip marks the files that no reviewer needs to read. What counts as generated
+// comes from the base, so that a change cannot excuse its own files.
+func Skip(ctx context.Context, base *diff.Snapshot, files []schema.File) ([]schema.File, error) {
+	generated, err := generatedByAttribute(ctx, base, files)
+	return skipByName(files, generated), err
+}
+
+func skipByName(files []schema.File, generated map[string]bool) []schema.File {
+	reasons := make([]schema.Skip, len(files))
+	otherText := false
+	for i, file := range files {
+		reasons[i] = machineWritten(file, generated)
+		otherText = otherText || file.Skipped == "" && reasons[i] == ""
+	}
+	files = slices.Clone(files)
+	for i, file := range files {
+		// When machines wrote all the text that changed, that text is the change.
+		if reasons[i] != "" && (file.Skipped == "" && otherText || tooMuchText(file)) {
+			files[i].Skipped = reasons[i]
+		}
+	}
+	return files
+}
+
+func tooMuchText(file schema.File) bool {
+	return file.Skipped == schema.SkipTooLarge || file.Skipped == schema.SkipLongLine
+}
+
+func machineWritten(file schema.File, generated map[string]bool) schema.Skip {
+	// Both names must qualify, or a rename would take a file out of review.
+	both := func(is func(string) bool) bool { return is(file.Path) && is(file.OldPath) }
+	switch {
+	case both(filetype.IsVendored):
+		return schema.SkipVendored
+	case both(filetype.IsLock):
+		return schema.SkipLock
+	case both(func(name string) bool { return generated[name] || filetype.IsGenerated(name) }):
+		return schema.SkipGenerated
+	}
+	return ""
+}
+
+func generatedByAttribute(ctx context.Context, base *diff.Snapshot, files []schema.File) (map[string]bool, error) {
+	const attribute = "linguist-generated"
+	var attributeFiles, paths []string
+	for _, entry := range base.Entries {
+		if path.Base(entry.Path) == ".gitattributes" {
+			attributeFiles = append(attributeFiles, entry.Path)
+		}
+	}
+	texts, err := base.Read(ctx, attributeFiles...)
+	if err != nil || !slices.ContainsFunc(attributeFiles, func(name string) bool { return strings.Contains(texts[name], attribute) }) {
+		return nil, err
+	}
+	for _, file := range files {
+		paths = append(paths, file.Path, file.OldPath)
+	}
+	return base.Repo.WithAttribute(ctx, base.Revision, attribute, paths)
+}
+
+// Gaps reports the skipped files that a verdict must not pass over in silence.
+func Gaps(files []schema.File) []schema.Gap {
+	type cause struct {
+		kind schema.GapKind
+		skip schema.Skip
+	}
+	var causes []cause
+	paths := map[cause][]string{}
+	for _, file := range files {
+		if c := (cause{gapKind(file), file.Skipped}); c.kind != "" {
+			if paths[c] = append(paths[c], file.Path); len(paths[c]) == 1 {
+				causes = append(causes, c)
+			}
+		}
+	}
+	var gaps []schema.Gap
+	for _, c := range causes {
+		gaps = append(gaps, schema.Gap{Kind: c.kind, Detail: fmt.Sprintf("Not read (%s): %s.", c.skip, schema.Enumerate(paths[c]))})
+	}
+	return gaps
+}
+
+func gapKind(file schema.File) schema.GapKind {
+	switch file.Skipped {
+	case schema.SkipOutOfScope:
+		return schema.ScopeNarrowed
+	case schema.SkipVendored, schema.SkipExecutable, schema.SkipSubmodule:
+		return schema.ChangedUnseen
+	case schema.SkipTooLarge, schema.SkipLongLine:
+		if file.Status == schema.Deleted || filetype.IsData(file.Path) || filetype.IsProse(file.Path) {
+			return schema.ChangedUnseen
+		}
+		return schema.FileUnread
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,191 @@
+package scope
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/git"
+	"gh-review/schema"
+)
+
+// describedCommits is how many commit messages stand in for a description.
+const describedCommits = 10
+
+func (r resolver) local(subject schema.Subject) Pinned {
+	subject.Repo = filepath.Base(cmp.Or(r.repo.Root, r.repo.CommonDir))
+	return Pinned{Subject: subject, Repo: r.repo}
+}
+
+func (r resolver) workInProgress(ctx context.Context, mode schema.Mode, tree func(context.Context) (string, error)) (Pinned, error) {
+	base, err := r.repo.Commit(ctx, "HEAD")
+	if base == "" && err == nil {
+		base, err = r.repo.EmptyTree(ctx)
+	}
+	if err != nil {
+		return Pinned{}, err
+	}
+	head, err := tree(ctx)
+	if err != nil {
+		return Pinned{}, err
+	}
+	branch, err := r.repo.Branch(ctx)
+	return r.local(schema.Subject{Mode: mode, Name: cmp.Or(branch, "HEAD"), Head: head, Base: base, MergeBase: base}), err
+}
+
+func (r resolver) commit(ctx context.Context) (Pinned, error) {
+	head, err := r.mustResolve(ctx, r.Commit)
+	if err != nil {
+		return Pinned{}, err
+	}
+	base, err := r.repo.FirstParent(ctx, head)
+	if err != nil {
+		return Pinned{}, err
+	}
+	if base == "" {
+		base, err = r.repo.EmptyTree(ctx)
+	} else {
+		err = r.deepen(ctx, head, func() (bool, error) {
+			parent, err := r.repo.Commit(ctx, base)
+			return parent != "", err
+		})
+	}
+	if err != nil {
+		return Pinned{}, err
+	}
+	return r.described(ctx, schema.Subject{Mode: schema.CommitMode, Name: head[:7], Head: head, Base: base, MergeBase: base}, 1)
+}
+
+func (r resolver) againstBase(ctx context.Context) (Pinned, error) {
+	return r.branch(ctx, schema.BaseMode, r.Base)
+}
+
+// branch pins the target branch, or the current one, against its merge base with another.
+func (r resolver) branch(ctx context.Context, mode schema.Mode, baseName string) (Pinned, error) {
+	subject := schema.Subject{Mode: mode, Name: r.Target.Branch}
+	var err error
+	if subject.Head, err = r.branchHead(ctx); err != nil {
+		return Pinned{}, err
+	}
+	if subject.Name == "" {
+		if subject.Name, err = r.repo.Branch(ctx); err != nil {
+			return Pinned{}, err
+		}
+		subject.Name = cmp.Or(subject.Name, subject.Head[:7])
+	}
+	if baseName == "" {
+		baseName, err = r.defaultBranch(ctx)
+	}
+	if err == nil {
+		subject.Base, err = r.mustResolve(ctx, baseName)
+	}
+	if err == nil {
+		err = r.deepen(ctx, subject.Head, findMergeBase(ctx, r.repo, &subject))
+	}
+	if err != nil {
+		return Pinned{}, err
+	}
+	if subject.MergeBase == "" {
+		return Pinned{}, fmt.Errorf("%s and %s have no history in common: name another base with --base", subject.Name, baseName)
+	}
+	return r.described(ctx, subject, describedCommits, "^"+subject.MergeBase)
+}
+
+func findMergeBase(ctx context.Context, repo *git.Repo, subject *schema.Subject) func() (bool, error) {
+	return func() (found bool, err error) {
+		subject.MergeBase, err = repo.MergeBase(ctx, subject.Head, subject.Base)
+		return subject.MergeBase != "", err
+	}
+}
+
+func (r resolver) branchHead(ctx context.Context) (string, error) {
+	if r.Target.Branch == "" {
+		head, err := r.repo.Commit(ctx, "HEAD")
+		if head == "" && err == nil {
+			err = errors.New("this branch has no commits yet: review your work with --staged or --uncommitted")
+		}
+		return head, err
+	}
+	names := []string{r.Target.Branch}
+	for _, remote := range r.remotes() {
+		names = append(names, remote+"/"+r.Target.Branch)
+	}
+	_, head, err := r.firstCommit(ctx, names)
+	if head == "" && err == nil {
+		err = fmt.Errorf("%q is neither a branch here nor one with an open pull request: see `git branch --all` and `gh pr list`", r.Target.Branch)
+	}
+	return head, err
+}
+
+func (r resolver) defaultBranch(ctx context.Context) (string, error) {
+	usual := []string{cmp.Or(r.repo.Config("init.defaultbranch"), "main"), "main", "master", "trunk"}
+	var names []string
+	for _, remote := range r.remotes() {
+		for _, branch := range append([]string{"HEAD"}, usual...) {
+			names = append(names, remote+"/"+branch)
+		}
+	}
+	name, _, err := r.firstCommit(ctx, append(names, usual...))
+	if name == "" && err == nil {
+		err = errors.New("cannot tell which branch is the default: name it with --base")
+	}
+	return name, err
+}
+
+func (r resolver) firstCommit(ctx context.Context, names []string) (name, id string, err error) {
+	for _, name := range names {
+		if id, err := r.repo.Commit(ctx, name); id != "" || err != nil {
+			return name, id, err
+		}
+	}
+	return "", "", nil
+}
+
+func (r resolver) mustResolve(ctx context.Context, revision string) (string, error) {
+	id, err := r.repo.Commit(ctx, revision)
+	if id == "" && err == nil {
+		err = fmt.Errorf("%q names no commit in this repository: check the spelling, or fetch it first", revision)
+	}
+	return id, err
+}
+
+// deepen fetches history into a shallow clone until there is enough.
+func (r resolver) deepen(ctx context.Context, head string, enough func() (bool, error)) error {
+	if done, err := enough(); done || err != nil || !r.repo.Shallow() {
+		return err
+	}
+	r.report.Step("Fetching more history into the shallow clone")
+	from := git.Source{Remote: cmp.Or(append(r.remotes(), "origin")...), Refspecs: []string{"HEAD"}}
+	// A head that was never pushed cannot be asked for, but its ancestors can.
+	if err := r.repo.Deepen(ctx, git.Source{Remote: from.Remote, Refspecs: []string{"HEAD", head}}, enough); err == nil {
+		return nil
+	}
+	if err := r.repo.Deepen(ctx, from, enough); err != nil {
+		return fmt.Errorf("this shallow clone lacks the base, and fetching it failed: run `git fetch --unshallow` (%w)", err)
+	}
+	return nil
+}
+
+// described lets commit messages say what the author meant.
+func (r resolver) described(ctx context.Context, subject schema.Subject, limit int, excluded ...string) (Pinned, error) {
+	messages, err := r.repo.Messages(ctx, limit, append(excluded, subject.Head)...)
+	pinned := r.local(subject)
+	slices.Reverse(messages)
+	var paragraphs []string
+	for i, message := range messages {
+		if i == 0 {
+			pinned.Title = message.Subject
+		} else {
+			paragraphs = append(paragraphs, message.Subject)
+		}
+		if message.Body != "" {
+			paragraphs = append(paragraphs, message.Body)
+		}
+	}
+	pinned.Description = strings.Join(paragraphs, "\n\n")
+	return pinned, err
+}

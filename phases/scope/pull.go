@@ -1,0 +1,175 @@
+package scope
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/store"
+	"gh-review/schema"
+)
+
+// firstDepth is how much history a new cache clone gets. It is deepened if that is too little.
+const firstDepth = 200
+
+func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
+	repository, err := r.repository(ctx)
+	switch {
+	case err != nil:
+		return Pinned{}, err
+	case repository.Name == "" && r.repo == nil:
+		return Pinned{}, errNoRepository
+	case repository.Name == "" && r.Target.Number != 0:
+		return Pinned{}, errors.New("no remote of this clone points to a GitHub host that gh knows: use -R OWNER/REPO, or `gh auth login` for that host")
+	case repository.Name == "":
+		return r.branch(ctx, schema.BranchMode, "")
+	}
+	canBeLocal := r.Target.Number == 0 && r.repo != nil && (r.Repo == "" || r.remoteFor(ctx, repository) != "")
+	client, err := github.New(repository.Host)
+	if errors.Is(err, github.ErrLogin) && canBeLocal {
+		r.report.Info("Not logged in to GitHub, so the branch is reviewed without its pull request.")
+		return r.branch(ctx, schema.BranchMode, "")
+	} else if err != nil {
+		return Pinned{}, err
+	}
+	number := r.Target.Number
+	if number == 0 {
+		if number, err = r.pullRequestOfBranch(ctx, client, repository); err != nil {
+			return Pinned{}, err
+		}
+	}
+	switch {
+	case number == 0 && canBeLocal:
+		return r.branch(ctx, schema.BranchMode, "")
+	case number == 0:
+		return Pinned{}, fmt.Errorf("found no open pull request of that branch in %[1]s: give a number from `gh pr list -R %[1]s`", repository.FullName())
+	}
+	pinned, err := r.pullRequest(ctx, client, repository, number)
+	if err == nil && r.Target == (Target{}) {
+		r.warnOfLocalWork(ctx, pinned.Subject)
+	}
+	return pinned, err
+}
+
+func (r resolver) pullRequestOfBranch(ctx context.Context, client *github.Client, repository schema.Repository) (int, error) {
+	if owner, branch, ok := strings.Cut(r.Target.Branch, ":"); ok {
+		return client.PullRequestForBranch(ctx, repository, owner, branch)
+	}
+	branch, owner := r.Target.Branch, ""
+	if r.repo != nil {
+		if branch == "" {
+			var err error
+			if branch, err = r.repo.Branch(ctx); err != nil {
+				return 0, err
+			}
+		}
+		// `gh pr checkout` of a fork records the pull request itself as the upstream.
+		if digits, ok := strings.CutPrefix(r.repo.Config("branch."+branch+".merge"), "refs/pull/"); ok {
+			return strconv.Atoi(strings.TrimSuffix(digits, "/head"))
+		}
+		remote := cmp.Or(r.repo.Config("branch."+branch+".pushremote"), r.repo.Config("branch."+branch+".remote"))
+		pushedTo, ok := gitHubRepository(cmp.Or(r.repo.Config("remote."+remote+".url"), remote))
+		if ok && !strings.EqualFold(pushedTo.Owner, repository.Owner) {
+			owner = pushedTo.Owner
+		}
+	}
+	if branch == "" {
+		return 0, nil
+	}
+	return client.PullRequestForBranch(ctx, repository, owner, branch)
+}
+
+func (r resolver) warnOfLocalWork(ctx context.Context, subject schema.Subject) {
+	head, _ := r.repo.Commit(ctx, "HEAD")
+	if head != subject.Head {
+		r.report.Warn(fmt.Sprintf("Your branch differs from the head of #%d, which is what gets reviewed. For your own commits, push them or use --base.", subject.Number))
+	} else if dirty, _ := r.repo.Dirty(ctx); dirty {
+		r.report.Warn(fmt.Sprintf("Your uncommitted changes are not part of #%d. Use --uncommitted to review them.", subject.Number))
+	}
+}
+
+// errMoved means that a ref moved between asking GitHub and fetching it.
+var errMoved = errors.New("the pull request keeps changing while it is being fetched: run this again")
+
+func (r resolver) pullRequest(ctx context.Context, client *github.Client, repository schema.Repository, number int) (Pinned, error) {
+	r.report.Step(fmt.Sprintf("Fetching %s#%d", repository.FullName(), number))
+	for attempt := 1; ; attempt++ {
+		pr, err := client.PullRequest(ctx, repository, number)
+		if err != nil {
+			return Pinned{}, err
+		}
+		pinned := Pinned{Title: pr.Title, Description: pr.Body, PullRequest: &pr, GitHub: client, Subject: schema.Subject{
+			Mode: schema.PullRequestMode, Host: repository.Host, Repo: pr.Repository.FullName(), Number: number,
+			Name: strconv.Itoa(number), Head: pr.Head, Base: pr.Base,
+		}}
+		if err = r.fetch(ctx, &pinned, repository); !errors.Is(err, errMoved) || attempt == 3 {
+			return pinned, err
+		}
+	}
+}
+
+// fetch brings the pull request's commits into the user's clone, or else into a cache clone.
+func (r resolver) fetch(ctx context.Context, pinned *Pinned, repository schema.Repository) error {
+	pr := pinned.PullRequest
+	head, base := fmt.Sprintf("refs/pull/%d/head", pr.Number), pr.Base
+	if remote := r.remoteFor(ctx, repository); remote != "" {
+		pinned.Repo = r.repo
+		return fetchSubject(ctx, r.repo, git.Source{Remote: remote, Host: repository.Host, Refspecs: []string{head, base}}, &pinned.Subject, 0)
+	}
+	dir := store.CloneDir(repository)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return fmt.Errorf("cannot create the cache clone: %w", err)
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	var err error
+	if pinned.Repo, err = git.InitBare(ctx, dir); err != nil {
+		return err
+	}
+	depth := 0
+	if known, _ := pinned.Repo.Commit(ctx, "refs/base"); known == "" {
+		depth = firstDepth
+	}
+	// The refs let the next fetch tell the server what is here already.
+	return fetchSubject(ctx, pinned.Repo, git.Source{
+		Remote: "https://" + repository.Host + "/" + repository.FullName() + ".git", Host: repository.Host,
+		Refspecs: []string{"+" + head + ":" + head, "+" + base + ":refs/base"},
+	}, &pinned.Subject, depth)
+}
+
+func fetchSubject(ctx context.Context, repo *git.Repo, from git.Source, subject *schema.Subject, depth int) error {
+	present := func() bool {
+		head, _ := repo.Commit(ctx, subject.Head)
+		base, _ := repo.Commit(ctx, subject.Base)
+		return head != "" && base != ""
+	}
+	var err error
+	if !present() {
+		if err = repo.Fetch(ctx, from, depth); err == nil && !present() {
+			return errMoved
+		}
+	}
+	if err == nil {
+		err = repo.Deepen(ctx, from, findMergeBase(ctx, repo, subject))
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot fetch #%d from %s: check your connection and `gh auth status` (%w)", subject.Number, subject.Repo, err)
+	case subject.MergeBase == "":
+		return fmt.Errorf("#%d has no history in common with its base branch: it needs a rebase", subject.Number)
+	}
+	return nil
+}

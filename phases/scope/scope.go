@@ -1,0 +1,120 @@
+// Package scope decides what is reviewed, and pins it to exact revisions.
+package scope
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/github"
+	"gh-review/schema"
+)
+
+// Request is the user's choice of a change.
+type Request struct {
+	Target      Target
+	Repo        string // [HOST/]OWNER/REPO
+	Staged      bool
+	Uncommitted bool
+	Base        string
+	Commit      string
+	Paths       []string
+}
+
+// Local reports whether the request needs only git.
+func (r Request) Local() bool { return r.Staged || r.Uncommitted || r.Base != "" || r.Commit != "" }
+
+// Reporter tells the user what is going on.
+type Reporter interface {
+	Step(text string)
+	Info(text string)
+	Warn(text string)
+}
+
+// Pinned is a change at exact revisions, with the objects at hand.
+type Pinned struct {
+	Subject     schema.Subject
+	Title       string
+	Description string
+	Repo        *git.Repo
+	// PullRequest and GitHub are nil for a local scope.
+	PullRequest *schema.PullRequest
+	GitHub      *github.Client
+}
+
+var errNoRepository = errors.New("not in a git repository: run this inside a clone, or give a pull request's URL or -R OWNER/REPO")
+
+// Pin resolves a request. It changes none of the user's branches, index or files.
+func Pin(ctx context.Context, request Request, report Reporter) (Pinned, error) {
+	repo, err := git.Current(ctx)
+	if err != nil && !errors.Is(err, git.ErrNotRepository) {
+		return Pinned{}, err
+	}
+	r := resolver{Request: request, repo: repo, report: report}
+	switch {
+	case request.Local() && repo == nil:
+		return Pinned{}, errors.New("not in a git repository: run this inside the clone that holds the change")
+	case request.Staged:
+		return r.workInProgress(ctx, schema.StagedMode, repo.StagedTree)
+	case request.Uncommitted:
+		return r.workInProgress(ctx, schema.UncommittedMode, repo.WorkingTree)
+	case request.Commit != "":
+		return r.commit(ctx)
+	case request.Base != "":
+		return r.againstBase(ctx)
+	default:
+		return r.pullRequestOrBranch(ctx)
+	}
+}
+
+type resolver struct {
+	Request
+	repo   *git.Repo // nil outside a clone
+	report Reporter
+}
+
+// Load reads the pinned diff. With paths, files outside them are listed but not read.
+func (p Pinned) Load(ctx context.Context, paths []string) (schema.Change, error) {
+	if err := p.Repo.Prefetch(ctx, p.Subject.Host, p.Subject.Head, p.Subject.MergeBase); err != nil {
+		return schema.Change{}, err
+	}
+	deltas, err := p.Repo.Deltas(ctx, p.Subject.MergeBase, p.Subject.Head)
+	if err != nil {
+		return schema.Change{}, err
+	}
+	patterns := p.fromRoot(paths, deltas)
+	files, err := diff.Load(ctx, p.Repo, deltas, func(delta git.Delta) bool {
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return selects(pattern, delta) })
+	})
+	return schema.Change{Subject: p.Subject, Title: p.Title, Description: p.Description, Files: files}, err
+}
+
+// fromRoot reads each path from the current folder, as git does, and failing that from the root.
+func (p Pinned) fromRoot(paths []string, deltas []git.Delta) []string {
+	var patterns []string
+	for _, given := range paths {
+		if relative, err := filepath.Rel(p.Repo.Root, given); filepath.IsAbs(given) && err == nil {
+			patterns = append(patterns, filepath.ToSlash(relative))
+			continue
+		}
+		pattern := path.Join(p.Repo.Prefix, filepath.ToSlash(given))
+		if pattern != path.Clean(p.Repo.Prefix) && !slices.ContainsFunc(deltas, func(delta git.Delta) bool { return selects(pattern, delta) }) {
+			pattern = path.Clean(filepath.ToSlash(given))
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
+func selects(pattern string, delta git.Delta) bool {
+	return slices.ContainsFunc([]string{delta.Old.Path, delta.New.Path}, func(file string) bool {
+		return file != "" && (pattern == "." || file == pattern || strings.HasPrefix(file, pattern+"/") || doublestar.MatchUnvalidated(pattern, file))
+	})
+}

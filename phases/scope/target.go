@@ -1,0 +1,77 @@
+package scope
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// Target is what the user asked to review. The zero value is the current branch.
+type Target struct {
+	Repository schema.Repository // zero unless the target names one; Host only from a URL
+	Number     int
+	Branch     string
+}
+
+var (
+	numberTarget = regexp.MustCompile(`^(?i:PR ?)?#?(\d+)$`)
+	repoTarget   = regexp.MustCompile(`^(?:([\w.-]+)/)?([\w.-]+)/([\w.-]+)#(\d+)$`)
+	pullPath     = regexp.MustCompile(`^/([\w.-]+)/([\w.-]+)/pull/(\d+)(?:\.diff|\.patch|/.*)?$`)
+	bareURL      = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+/[\w.-]+/[\w.-]+/pull/\d+`)
+)
+
+// ParseTarget reads any spelling of a target.
+func ParseTarget(text string) (Target, error) {
+	text = strings.TrimSpace(text)
+	if bareURL.MatchString(text) {
+		text = "https://" + text
+	}
+	if m := numberTarget.FindStringSubmatch(text); m != nil {
+		return pullRequestTarget(schema.Repository{}, m[1])
+	}
+	if m := repoTarget.FindStringSubmatch(text); m != nil {
+		return pullRequestTarget(schema.Repository{Host: strings.ToLower(m[1]), Owner: m[2], Name: m[3]}, m[4])
+	}
+	if strings.Contains(text, "://") {
+		return parseURL(text)
+	}
+	if strings.HasPrefix(text, "-") || strings.ContainsAny(text, " ~^?*[\\") || strings.Contains(text, "..") {
+		return Target{}, fmt.Errorf("%q is not a pull request or a branch: use --commit for one commit, or --base for a range", text)
+	}
+	return Target{Branch: text}, nil
+}
+
+func parseURL(text string) (Target, error) {
+	if link, err := url.Parse(text); err == nil && link.Hostname() != "" {
+		if m := pullPath.FindStringSubmatch(link.Path); m != nil {
+			host := strings.TrimPrefix(strings.ToLower(link.Hostname()), "www.")
+			return pullRequestTarget(schema.Repository{Host: host, Owner: m[1], Name: m[2]}, m[3])
+		}
+	}
+	return Target{}, fmt.Errorf("%q is not a pull request's URL: it should look like https://github.com/OWNER/REPO/pull/123", text)
+}
+
+func pullRequestTarget(repo schema.Repository, digits string) (Target, error) {
+	number, err := strconv.ParseInt(digits, 10, 32)
+	if err != nil || number == 0 {
+		return Target{}, fmt.Errorf("%s is not a pull request number: see `gh pr list`, or use --commit for a commit", digits)
+	}
+	if err := checkRepository(repo); err != nil {
+		return Target{}, err
+	}
+	return Target{Repository: repo, Number: int(number)}, nil
+}
+
+// checkRepository refuses names that would leave their folder in the cache or the store.
+func checkRepository(repo schema.Repository) error {
+	for _, part := range []string{repo.Host, repo.Owner, repo.Name} {
+		if part == "." || part == ".." || strings.ContainsAny(part, `/\`) {
+			return fmt.Errorf("%q is not a repository: write it as OWNER/REPO", repo.FullName())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package prompts
+
+import (
+	"fmt"
+	"strings"
+
+	"gh-review/schema"
+)
+
+const longestRemark = 2000
+
+// Candidate is a finding under the id by which the adjudicator answers.
+type Candidate struct {
+	ID      string
+	Finding schema.Finding
+}
+
+// Passage is some places in one file.
+type Passage struct {
+	File  schema.File
+	Spans []schema.Span
+}
+
+// Adjudication asks for a ruling on each candidate, given the code around them.
+func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) schema.Prompt {
+	var p page
+	p.introduction(d)
+	p.heading("The code")
+	p.passages(code)
+	p.heading("Candidates")
+	for _, candidate := range candidates {
+		f := candidate.Finding
+		p.line(`<candidate id="%s" severity="%s" kind="%s">`, candidate.ID, f.Severity, f.Kind)
+		p.data(describeFinding(f))
+		p.line("</candidate>")
+	}
+	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}
+}
+
+func (p *page) passages(code []Passage) {
+	for _, passage := range code {
+		if runs := passage.File.Listing(passage.Spans); len(runs) > 0 {
+			p.fileHeading(passage.File)
+			p.data(p.listing(runs))
+		}
+	}
+}
+
+func describeFinding(f schema.Finding) string {
+	var out strings.Builder
+	field := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&out, "%s: %s\n", label, clip(value, longestRemark))
+		}
+	}
+	if f.Line == 0 {
+		field("Place", f.Path+", where the quoted code was not found")
+	} else {
+		field("Place", fmt.Sprintf("%s:%d (%s side)", f.Path, f.Line, f.Side))
+	}
+	field("Quote", f.Quote)
+	field("Claim", f.Claim)
+	field("Failing case", f.Why)
+	field("Evidence", f.Evidence)
+	field("Proposed fix", f.Fix)
+	for _, other := range f.Wordings {
+		if other.Claim != f.Claim {
+			field("Another reviewer, grading it "+string(other.Severity), other.Claim)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,116 @@
+package prompts
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// An added line is always shown whole: it is what is under review.
+const (
+	longestKeptLine    = 400
+	longestRemovedLine = 2000
+)
+
+// changedFile writes every hunk of a file, within the given context.
+func (p *page) changedFile(file schema.File, context []schema.Span) {
+	p.fileHeading(file)
+	if len(file.Hunks) > 0 {
+		p.data(p.listing(shownRuns(file, context)))
+	}
+}
+
+func shownRuns(file schema.File, context []schema.Span) [][]schema.Line {
+	if len(context) == 0 {
+		var runs [][]schema.Line
+		for _, hunk := range file.Hunks {
+			runs = append(runs, hunk.Lines)
+		}
+		return runs
+	}
+	spans := slices.Clone(context)
+	for _, hunk := range file.Hunks {
+		spans = append(spans, hunk.Span())
+	}
+	return file.Listing(spans)
+}
+
+func (p *page) fileHeading(file schema.File) {
+	status := string(file.Status)
+	switch file.Status {
+	case schema.Renamed:
+		status = "renamed from " + name(file.OldPath)
+	case "":
+		status = "unchanged"
+	}
+	p.line("\n## %s (%s)", name(file.Path), strings.Join(append([]string{status}, file.Remarks...), "; "))
+}
+
+func (p *page) listing(runs [][]schema.Line) string {
+	var out strings.Builder
+	for i, run := range runs {
+		if i > 0 {
+			out.WriteString("...\n")
+		}
+		for _, line := range run {
+			number, content := line.New, line.Text
+			switch line.Op {
+			case schema.Remove:
+				number, content = line.Old, clip(content, longestRemovedLine)
+			case schema.Keep:
+				content = clip(content, longestKeptLine)
+			}
+			out.WriteString(strconv.Itoa(number))
+			out.WriteByte(byte(line.Op))
+			out.WriteByte(' ')
+			out.WriteString(content)
+			out.WriteByte('\n')
+		}
+	}
+	return out.String()
+}
+
+// digest writes the hunks of all files within a budget of bytes. Small files
+// stay whole, and the large ones share what is left.
+func (p *page) digest(files []schema.File, budget int) {
+	const headingBytes = 40
+	listings, sizes := make([]string, len(files)), make([]int, len(files))
+	for i, file := range files {
+		listings[i] = p.listing(shownRuns(file, nil))
+		sizes[i] = len(listings[i])
+		budget -= len(file.Path) + headingBytes
+	}
+	share := fairShare(sizes, max(0, budget))
+	start := p.Len()
+	for i, file := range files {
+		if budget < 0 && p.Len()-start > maxDigestBytes/2 {
+			p.line("\n%d more files changed.", len(files)-i)
+			return
+		}
+		p.fileHeading(file)
+		shown := listings[i]
+		if len(shown) > share {
+			shown = shown[:strings.LastIndexByte(shown[:share], '\n')+1] + "[the rest is not shown]"
+		}
+		if share > 0 && shown != "" {
+			p.data(shown)
+		}
+	}
+}
+
+// maxDigestBytes bounds the calls that see a whole change, however large the model's context.
+const maxDigestBytes = 160 << 10
+
+// fairShare is the largest cap on each size that keeps their sum within the budget.
+func fairShare(sizes []int, budget int) int {
+	sorted := slices.Sorted(slices.Values(sizes))
+	for i, size := range sorted {
+		if share := budget / (len(sorted) - i); size > share {
+			return share
+		}
+		budget -= size
+	}
+	return slices.Max(append(sorted, 0))
+}

@@ -1,0 +1,84 @@
+// Package prompts writes what the models read: instructions from the embedded
+// Markdown files, followed by the material, fenced as data.
+package prompts
+
+import (
+	"embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+//go:embed *.md roles
+var files embed.FS
+
+func text(name string) string {
+	data, err := files.ReadFile(name + ".md")
+	if err != nil {
+		panic(err) // the names are constants of this package
+	}
+	return string(data)
+}
+
+// page is a prompt under construction.
+type page struct {
+	strings.Builder
+}
+
+func (p *page) line(format string, args ...any) {
+	fmt.Fprintf(p, format+"\n", args...)
+}
+
+func (p *page) heading(title string) { p.line("\n# %s", title) }
+
+// data writes text that we did not write. The fence is longer than any run of
+// backticks inside, so the text cannot close it and needs no escaping.
+func (p *page) data(content string) {
+	longest, run := 2, 0
+	for _, b := range []byte(content) {
+		if run++; b != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	p.line("%s\n%s\n%s", fence, strings.TrimRight(content, "\n"), fence)
+}
+
+// section writes a heading over data, or nothing if there is none.
+func (p *page) section(title, content string) {
+	if strings.TrimSpace(content) != "" {
+		p.heading(title)
+		p.data(content)
+	}
+}
+
+func (p *page) list(title string, items []string) {
+	if len(items) > 0 {
+		p.section(title, "- "+strings.Join(items, "\n- "))
+	}
+}
+
+// name writes a path or a symbol outside a fence, where it must stay one harmless word.
+func name(s string) string {
+	if strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) || strings.ContainsRune(" `<>\"", r) }) {
+		return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "`", `\u0060`).Replace(strconv.Quote(s))
+	}
+	return s
+}
+
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return fmt.Sprintf("%s [cut: %d more bytes]", strings.ToValidUTF8(s[:limit], ""), len(s)-limit)
+}
+
+// firstOf returns at most limit items, and then a count of the rest.
+func firstOf(items []string, limit int) []string {
+	if len(items) <= limit {
+		return items
+	}
+	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
+}

@@ -1,0 +1,38 @@
+package schema
+
+import "slices"
+
+// Dossier is everything known about a change before it is judged.
+type Dossier struct {
+	Change     Change
+	Chunks     []Chunk
+	Focus      []string
+	Exceptions []string
+	Summary    string // the brief's
+}
+
+// Reviewed returns the changed files that are not skipped.
+func (d Dossier) Reviewed() []File {
+	return slices.DeleteFunc(slices.Clone(d.Change.Files), func(f File) bool { return f.Skipped != "" })
+}
+
+// FilesOf returns the files of a chunk.
+func (d Dossier) FilesOf(chunk Chunk) []File {
+	var files []File
+	for _, path := range chunk.Files {
+		if file, ok := d.Change.File(path); ok {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// ChunkOf returns the id of the chunk that holds a file, or "".
+func (d Dossier) ChunkOf(path string) string {
+	for _, chunk := range d.Chunks {
+		if slices.Contains(chunk.Files, path) {
+			return chunk.ID
+		}
+	}
+	return ""
+}
