@@ -1,6 +1,6 @@
 module gh-review
 
-go 1.26.0
+go 1.26.7
 
 require (
 	github.com/bluekeyes/go-gitdiff v0.9.0
