@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/AlecAivazis/survey/v2/terminal"
+	"github.com/cli/go-gh/v2/pkg/prompter"
+	"github.com/cli/go-gh/v2/pkg/term"
+
+	"gh-review/phases/internal/render"
+)
+
+// ErrCancelled means that the user pressed Ctrl-C at a question.
+var ErrCancelled = errors.New("cancelled")
+
+// Interactive reports whether someone is there to answer a question.
+func (c *Console) Interactive() bool {
+	return term.IsTerminal(os.Stdin) && term.IsTerminal(os.Stderr) && os.Getenv("GH_PROMPT_DISABLED") == ""
+}
+
+// Confirm asks for a yes or a no.
+func (c *Console) Confirm(question string, byDefault bool) (bool, error) {
+	return ask(c, byDefault, func(p *prompter.Prompter) (bool, error) {
+		return p.Confirm(render.Line(question), byDefault)
+	})
+}
+
+// Select asks for one of the options and returns its index.
+func (c *Console) Select(question string, options []string, byDefault int) (int, error) {
+	if byDefault < 0 || byDefault >= len(options) {
+		return 0, fmt.Errorf("%q has no option %d to default to", question, byDefault)
+	}
+	labels := make([]string, len(options))
+	for i, option := range options {
+		labels[i] = render.Line(option)
+	}
+	return ask(c, byDefault, func(p *prompter.Prompter) (int, error) {
+		return p.Select(render.Line(question), labels[byDefault], labels)
+	})
+}
+
+// Input asks for a line of text.
+func (c *Console) Input(question, byDefault string) (string, error) {
+	shown := render.Line(byDefault)
+	return ask(c, byDefault, func(p *prompter.Prompter) (string, error) {
+		answer, err := p.Input(render.Line(question), shown)
+		if answer == shown {
+			answer = byDefault
+		}
+		return answer, err
+	})
+}
+
+// ask takes the default with Yes or without a terminal. Otherwise it holds the progress back until there is an answer.
+func ask[T any](c *Console, byDefault T, prompt func(*prompter.Prompter) (T, error)) (T, error) {
+	if c.opts.Yes || !c.Interactive() {
+		return byDefault, nil
+	}
+	c.update(func() { c.asking = true })
+	defer c.update(func() { c.asking = false })
+	answer, err := prompt(prompter.New(os.Stdin, os.Stderr, os.Stderr))
+	if errors.Is(err, terminal.InterruptErr) || errors.Is(err, io.EOF) {
+		err = ErrCancelled
+	}
+	return answer, err
+}
