@@ -1,5 +1,7 @@
 package schema
 
+import "slices"
+
 // Unchecked is the ruling of a finding too slight to be adjudicated.
 const Unchecked Decision = "unchecked"
 
@@ -44,6 +46,31 @@ func (f Finding) Stands() bool { return f.Ruling != Rejected }
 // Serious reports whether the finding deserves a comment of its own.
 func (f Finding) Serious() bool { return f.Stands() && (f.Blocking || f.Severity.AtLeast(Important)) }
 
+// Unsupported reports whether the quote is nowhere, or a lone reviewer gave no evidence.
+func (f Finding) Unsupported() bool { return f.Line == 0 || !f.Verified && f.Votes < 2 }
+
+// Absorb takes in another report of the same defect.
+func (f *Finding) Absorb(other Finding) {
+	f.Wordings = slices.Concat(f.Wordings, other.Wordings)
+	f.Verified = f.Verified || other.Verified
+	f.Tally()
+}
+
+// Tally derives the reviewers and their votes from the wordings.
+func (f *Finding) Tally() {
+	f.Reviewers = nil
+	voters := map[[2]string]bool{}
+	for _, wording := range f.Wordings {
+		if !slices.Contains(f.Reviewers, wording.Reviewer) {
+			f.Reviewers = append(f.Reviewers, wording.Reviewer)
+		}
+		voters[[2]string{RoleOf(wording.Reviewer), wording.Model}] = true
+	}
+	if f.Votes = len(voters); f.Votes >= 2 {
+		f.Confidence = High
+	}
+}
+
 // Span is the lines that the finding points at.
 func (f Finding) Span() Span { return Span{f.Line, f.EndLine} }
 
@@ -73,6 +100,14 @@ const (
 	TypesReviewer       = "types"
 	SweepReviewer       = "sweep"
 )
+
+// RoleOf returns the role that a reviewer plays. Both logic reviewers play one.
+func RoleOf(reviewer string) string {
+	if reviewer == SecondLogicReviewer {
+		return LogicReviewer
+	}
+	return reviewer
+}
 
 // Sighting is an observation together with who made it.
 type Sighting struct {

@@ -7,6 +7,11 @@ type Gap struct {
 	Effect Effect  `json:"effect" jsonschema:"enum=incomplete,enum=caveat,enum=note"`
 }
 
+// Failure is the gap that a failed step leaves.
+func Failure(kind GapKind, step string, cause error) Gap {
+	return Gap{Kind: kind, Detail: step + " failed: " + cause.Error() + "."}
+}
+
 // GapKind is the sort of thing that is missing. The verdict gives each kind its effect.
 type GapKind string
 

@@ -1,5 +1,12 @@
 package schema
 
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // Reply is what a model must answer. In each type the reasoning comes before
 // the conclusion, because a model writes the fields in order.
 type Reply interface {
@@ -86,4 +93,22 @@ type Ruling struct {
 	Prose       Prose     `json:"prose"`
 	Criterion   int       `json:"criterion" jsonschema_description:"The number of the acceptance criterion at stake, or 0."`
 	ReturnTo    Stage     `json:"return_to"`
+}
+
+// AnsweredOnce checks that the answers cover exactly the ids that were asked about.
+func AnsweredOnce[T any](asked []string, answers []T, id func(T) string) error {
+	times := map[string]int{}
+	var problems []error
+	for _, answer := range answers {
+		switch times[id(answer)]++; {
+		case !slices.Contains(asked, id(answer)):
+			problems = append(problems, fmt.Errorf("%q is not one of the ids shown, and none may be added", id(answer)))
+		case times[id(answer)] == 2:
+			problems = append(problems, fmt.Errorf("%s is answered more than once", id(answer)))
+		}
+	}
+	if missing := slices.DeleteFunc(slices.Clone(asked), func(id string) bool { return times[id] > 0 }); len(missing) > 0 {
+		problems = append(problems, fmt.Errorf("no answer for %s", strings.Join(missing, ", ")))
+	}
+	return errors.Join(problems...)
 }

@@ -74,7 +74,8 @@ func (r resolver) repository(ctx context.Context) (schema.Repository, error) {
 		if err != nil {
 			return schema.Repository{}, fmt.Errorf("%q is not a repository: write it as [HOST/]OWNER/REPO", flag)
 		}
-		return schema.Repository(parsed), checkRepository(schema.Repository(parsed))
+		named := schema.Repository{Host: parsed.Host, Owner: parsed.Owner, Name: parsed.Name}
+		return named, checkRepository(named)
 	}
 	for _, remote := range r.remotes() {
 		if found, ok := r.repositoryOf(ctx, remote); ok {

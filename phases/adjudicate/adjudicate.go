@@ -1,0 +1,142 @@
+// Package adjudicate has one model check each finding that could matter against
+// the code. It can confirm, reject or doubt a finding, and never add one.
+package adjudicate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"sync"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// largestBatch keeps the reply within what a model will write.
+const largestBatch = 40
+
+// Judge rules on the findings of one change.
+type Judge struct {
+	Client    *llm.Client
+	Model     llm.Model
+	Dossier   schema.Dossier
+	Head      *diff.Snapshot
+	Threshold schema.Severity
+}
+
+// Run returns the findings with their rulings. Without candidates it makes no call.
+func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Finding, []schema.Gap) {
+	var candidates []prompts.Candidate
+	ids := make([]string, len(findings))
+	for i, f := range findings {
+		if j.isCandidate(f) {
+			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
+			candidates = append(candidates, prompts.Candidate{ID: ids[i], Finding: f})
+		}
+	}
+	if len(candidates) == 0 {
+		return findings, nil
+	}
+	rulings, err := j.hear(ctx, candidates)
+	var gaps []schema.Gap
+	if err != nil {
+		gaps = []schema.Gap{schema.Failure(schema.AdjudicationFailed, "Adjudication", err)}
+	}
+	return apply(findings, ids, rulings), gaps
+}
+
+func (j Judge) isCandidate(f schema.Finding) bool {
+	couldBlock := f.Severity.AtLeast(j.Threshold) || f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion
+	return f.Ruling == schema.Unchecked && (couldBlock || f.Severity.AtLeast(schema.Important))
+}
+
+// hear asks about the candidates in one call, or in halves if they do not fit.
+func (j Judge) hear(ctx context.Context, candidates []prompts.Candidate) ([]schema.Ruling, error) {
+	if len(candidates) <= largestBatch {
+		code, err := j.codeAround(ctx, candidates)
+		if err != nil {
+			return nil, err
+		}
+		prompt := prompts.Adjudication(j.Dossier, candidates, code)
+		if len(candidates) == 1 || prompt.Size() <= j.Model.PromptBytes() {
+			reply, err := j.ask(ctx, prompt, candidates)
+			if len(candidates) == 1 || !errors.Is(err, llm.ErrTooLarge) {
+				return reply.Rulings, err
+			}
+		}
+	}
+	var rulings [2][]schema.Ruling
+	var errs [2]error
+	var both sync.WaitGroup
+	for i, half := range [][]prompts.Candidate{candidates[:len(candidates)/2], candidates[len(candidates)/2:]} {
+		both.Go(func() { rulings[i], errs[i] = j.hear(ctx, half) })
+	}
+	both.Wait()
+	return slices.Concat(rulings[:]...), cmp.Or(errs[:]...)
+}
+
+func (j Judge) ask(ctx context.Context, prompt schema.Prompt, candidates []prompts.Candidate) (schema.Rulings, error) {
+	var asked []string
+	for _, candidate := range candidates {
+		asked = append(asked, candidate.ID)
+	}
+	return llm.Ask(ctx, j.Client, llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt}, func(reply schema.Rulings) error {
+		return schema.AnsweredOnce(asked, reply.Rulings, func(r schema.Ruling) string { return r.ID })
+	})
+}
+
+// apply records the rulings. ids holds each finding's candidate id, or "".
+func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []schema.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		if ids[i] != "" {
+			findings[i].Ruling, findings[i].Reason = schema.Uncertain, "The adjudicator gave no answer."
+		}
+	}
+	for _, ruling := range rulings {
+		f := &findings[slices.Index(ids, ruling.ID)]
+		*f = ruled(*f, ruling)
+	}
+	absorbed := make([]bool, len(findings))
+	for _, ruling := range rulings {
+		from, into := slices.Index(ids, ruling.ID), slices.Index(ids, ruling.DuplicateOf)
+		if ruling.DuplicateOf != "" && into >= 0 && into != from && !absorbed[into] && covers(findings[into], findings[from]) {
+			findings[into].Absorb(findings[from])
+			absorbed[from] = true
+		}
+	}
+	var kept []schema.Finding
+	for i, f := range findings {
+		if !absorbed[i] {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
+	vindicated := f.Severity == schema.Critical && ruling.Ruling == schema.Confirmed
+	f.Ruling, f.Reason, f.Prose, f.Criterion, f.ReturnTo = ruling.Ruling, ruling.Reason, ruling.Prose, ruling.Criterion, ruling.ReturnTo
+	if ruling.Ruling != schema.Rejected {
+		f.Severity = ruling.Severity
+	}
+	if f.Unsupported() && !vindicated {
+		f.Severity = schema.Suggestion
+	}
+	if f.Votes < 2 {
+		f.Confidence = ruling.Confidence
+	}
+	f.Fix = cmp.Or(ruling.Fix, f.Fix)
+	return f
+}
+
+// covers reports whether dropping the duplicate in favour of the original leaves the verdict as strict.
+func covers(original, duplicate schema.Finding) bool {
+	ownRule := duplicate.Kind == schema.UntrueLine || duplicate.Kind == schema.UnmetCriterion
+	return original.Ruling == schema.Confirmed && (duplicate.Ruling == schema.Rejected ||
+		original.Severity.AtLeast(duplicate.Severity) && (!ownRule || original.Kind == duplicate.Kind || original.Severity == schema.Critical))
+}

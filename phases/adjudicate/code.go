@@ -1,0 +1,59 @@
+package adjudicate
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+const (
+	aroundFinding  = 25
+	aroundCitation = 10
+	mostCitations  = 6
+)
+
+var citation = regexp.MustCompile(`([\pL\pN_./@+-]+\.\w+):(\d+)`)
+
+// codeAround collects the code at each candidate and at the places that its evidence cites.
+func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) ([]prompts.Passage, error) {
+	places := map[string][]schema.Span{}
+	for _, candidate := range candidates {
+		f := candidate.Finding
+		places[f.Path] = append(places[f.Path], j.surroundings(f)...)
+		for _, cited := range citation.FindAllStringSubmatch(f.Evidence+" "+f.Why, mostCitations) {
+			if line, err := strconv.ParseInt(cited[2], 10, 32); err == nil {
+				places[cited[1]] = append(places[cited[1]], schema.Span{First: int(line), Last: int(line)}.Widen(aroundCitation))
+			}
+		}
+	}
+	files, err := j.Head.Files(ctx, j.Dossier.Change, slices.Collect(maps.Keys(places)))
+	var code []prompts.Passage
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		code = append(code, prompts.Passage{File: files[path], Spans: places[path]})
+	}
+	return code, err
+}
+
+func (j Judge) surroundings(f schema.Finding) []schema.Span {
+	const hunksWhenUnplaced, longestHunk = 4, 120
+	file, _ := j.Dossier.Change.File(f.Path)
+	if f.Line == 0 {
+		var spans []schema.Span
+		for _, hunk := range file.Hunks[:min(len(file.Hunks), hunksWhenUnplaced)] {
+			span := hunk.Span()
+			spans = append(spans, schema.Span{First: span.First, Last: min(span.Last, span.First+longestHunk)})
+		}
+		return spans
+	}
+	span := f.Span()
+	if f.Side == schema.OldSide {
+		span.First, _ = file.NewLine(span.First)
+		span.Last, _ = file.NewLine(span.Last)
+	}
+	return []schema.Span{span.Widen(aroundFinding)}
+}

@@ -1,0 +1,32 @@
+// Package checklist gives a change its first read.
+package checklist
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// BriefCall is the call that Brief makes.
+func BriefCall(d schema.Dossier, model llm.Model) llm.Call {
+	return llm.Call{Phase: "brief", Model: model, Prompt: prompts.Brief(d, model.PromptBytes())}
+}
+
+// Brief summarises the change. If that fails, the review goes on with a gap.
+func Brief(ctx context.Context, client *llm.Client, d schema.Dossier, model llm.Model) (schema.Brief, []schema.Gap) {
+	call := BriefCall(d, model)
+	brief, err := llm.Ask[schema.Brief](ctx, client, call, nil)
+	for shrunk := 0; errors.Is(err, llm.ErrTooLarge) && shrunk < 2; shrunk++ {
+		call.Prompt = prompts.Brief(d, call.Prompt.Size()/2)
+		brief, err = llm.Ask[schema.Brief](ctx, client, call, nil)
+	}
+	if err != nil {
+		return schema.Brief{}, []schema.Gap{schema.Failure(schema.BriefFailed, "The brief", err)}
+	}
+	brief.Summary = strings.TrimSpace(brief.Summary)
+	return brief, nil
+}

@@ -1,0 +1,82 @@
+// Package cli reads the command line, runs the command and chooses the exit code.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gh-review/phases"
+	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+// Exit codes.
+const (
+	exitOK         = 0
+	exitError      = 1
+	exitCancelled  = 2
+	exitRejected   = 3
+	exitLogin      = 4
+	exitIncomplete = 5
+	exitStale      = 6
+)
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, version string) int {
+	in, err := parse(args)
+	console := ui.New(ui.Options{Yes: in.options.Yes, Verbose: in.output.verbose})
+	defer console.Close()
+	code := exitOK
+	switch {
+	case err != nil:
+	case in.help:
+		_, err = fmt.Fprint(console.Out(), in.command.help())
+	case in.version:
+		_, err = fmt.Fprintln(console.Out(), "gh review", version)
+	default:
+		code, err = in.command.run(ctx, in, console)
+	}
+	switch {
+	case err == nil:
+		return code
+	case ctx.Err() != nil || errors.Is(err, ui.ErrCancelled):
+		console.Fail("Cancelled.")
+		return exitCancelled
+	}
+	console.Fail(err.Error())
+	if errors.Is(err, github.ErrLogin) || errors.Is(err, llm.ErrKey) || errors.Is(err, llm.ErrNoModel) {
+		return exitLogin
+	}
+	return exitError
+}
+
+func runReview(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	outcome, err := phases.Review(ctx, in.options, console)
+	if outcome.Review.Status == "" {
+		return exitError, err
+	}
+	if err := in.output.print(outcome.Review, console); err != nil {
+		return exitError, err
+	}
+	if outcome.Posted != "" {
+		console.Success(outcome.Posted)
+	}
+	return exitCode(outcome.Review), err
+}
+
+func exitCode(review schema.Review) int {
+	switch {
+	case review.Status == schema.Stale:
+		return exitStale
+	case review.Verdict == schema.Reject || slices.ContainsFunc(review.Findings, func(f schema.Finding) bool { return f.Blocking }):
+		return exitRejected
+	case review.Status == schema.Incomplete:
+		return exitIncomplete
+	default:
+		return exitOK
+	}
+}

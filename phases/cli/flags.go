@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"gh-review/schema"
+)
+
+// flagGroup is one section of the help, which several commands may share.
+type flagGroup struct {
+	title  string
+	define func(*pflag.FlagSet, *invocation)
+}
+
+var targetFlags = flagGroup{"WHAT TO REVIEW", func(f *pflag.FlagSet, in *invocation) {
+	s := &in.options.Scope
+	f.StringVarP(&s.Repo, "repo", "R", "", "The repository, as `[HOST/]OWNER/REPO`")
+	f.BoolVar(&s.Staged, "staged", false, "Staged changes")
+	f.BoolVar(&s.Uncommitted, "uncommitted", false, "All uncommitted work, new files included")
+	f.StringVar(&s.Base, "base", "", "The branch since it left `REF`")
+	f.StringVar(&s.Commit, "commit", "", "One commit, `REV`")
+}}
+
+var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocation) {
+	o := &in.options
+	f.StringArrayVar(&o.Scope.Paths, "scope", nil, "Only files under `PATH` (repeatable)")
+	f.Var(phrases{&o.Focus}, "focus", "Give `TEXT` extra attention (repeatable, or split on ;)")
+	f.Var(phrases{&o.Exceptions}, "exception", "Do not remark on `TEXT` (repeatable, or split on ;)")
+	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
+	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
+	f.BoolVar(&o.DryRun, "dry-run", false, "Show the plan and its cost; call no model")
+	f.BoolVarP(&o.Yes, "yes", "y", false, "Accept each question's default, and a large plan")
+}}
+
+var postFlags = flagGroup{"GITHUB", func(f *pflag.FlagSet, in *invocation) {
+	f.BoolVar(&in.options.Post, "post", false, "Submit the result as a review of the pull request")
+}}
+
+var modelFlags = flagGroup{"MODELS", func(f *pflag.FlagSet, in *invocation) {
+	m := &in.options.Models
+	f.StringVar(&m.Model, "model", "", "The first reviewing `MODEL`, as provider:name; alone it fills every role")
+	f.StringVar(&m.Second, "second-model", "", "A reviewing `MODEL` of another family")
+	f.StringVar(&m.Adjudicator, "adjudicator", "", "The `MODEL` that checks serious findings")
+}}
+
+var outputFlags = flagGroup{"OUTPUT", func(f *pflag.FlagSet, in *invocation) {
+	o := &in.output
+	f.BoolVar(&o.json, "json", false, "Print the review as JSON")
+	f.StringVarP(&o.jq, "jq", "q", "", "Filter that JSON with a jq `EXPR`")
+	f.Var(oneOf(&o.format, "markdown"), "format", "Print the review as `FORMAT`: markdown")
+	f.BoolVarP(&o.verbose, "verbose", "v", false, "Also show rejected findings, files and run details")
+	f.BoolVar(&in.version, "version", false, "Print the version")
+}}
+
+// phrases is a repeatable flag whose values may also be separated by semicolons.
+type phrases struct{ into *[]string }
+
+func (p phrases) Type() string   { return "text" }
+func (p phrases) String() string { return strings.Join(*p.into, "; ") }
+
+func (p phrases) Set(value string) error {
+	for phrase := range strings.SplitSeq(value, ";") {
+		if phrase = strings.TrimSpace(phrase); phrase != "" {
+			*p.into = append(*p.into, phrase)
+		}
+	}
+	return nil
+}
+
+// choice is a flag with a closed list of values.
+type choice[T ~string] struct {
+	into    *T
+	allowed []T
+}
+
+func oneOf[T ~string](into *T, allowed ...T) choice[T] { return choice[T]{into, allowed} }
+
+func (c choice[T]) Type() string   { return "string" }
+func (c choice[T]) String() string { return string(*c.into) }
+
+func (c choice[T]) Set(value string) error {
+	if *c.into = T(strings.ToLower(value)); slices.Contains(c.allowed, *c.into) {
+		return nil
+	}
+	var names []string
+	for _, name := range c.allowed {
+		names = append(names, string(name))
+	}
+	return fmt.Errorf("use one of %s", strings.Join(names, ", "))
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/cli/go-gh/v2/pkg/jq"
+	"github.com/itchyny/gojq"
+
+	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+// output is the form in which a review is printed.
+type output struct {
+	json    bool
+	jq      string
+	format  string
+	verbose bool
+}
+
+// check finds a bad expression before the review is paid for.
+func (o output) check() error {
+	if o.jq == "" {
+		return nil
+	}
+	query, err := gojq.Parse(o.jq)
+	if err == nil {
+		_, err = gojq.Compile(query)
+	}
+	if err != nil {
+		return fmt.Errorf("invalid --jq expression: %w", err)
+	}
+	return nil
+}
+
+func (o output) print(review schema.Review, console *ui.Console) error {
+	out := console.Out()
+	width, color := console.Style()
+	var text string
+	switch {
+	case o.json || o.jq != "":
+		data, err := schema.Marshal(review)
+		if err != nil {
+			return err
+		}
+		if o.jq != "" {
+			return jq.Evaluate(bytes.NewReader(data), out, o.jq)
+		}
+		text = string(data)
+	case o.format == "markdown":
+		text = render.Markdown(review)
+	default:
+		text = render.Terminal(review, render.Style{Width: width, Color: color, Verbose: o.verbose})
+	}
+	_, err := io.WriteString(out, text)
+	return err
+}

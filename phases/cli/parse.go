@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gh-review/phases"
+	"gh-review/phases/scope"
+	"gh-review/schema"
+)
+
+// invocation is a command line, understood.
+type invocation struct {
+	command       command
+	options       phases.Options
+	output        output
+	help, version bool
+}
+
+func parse(args []string) (invocation, error) {
+	all := commands()
+	in := invocation{command: all[0]}
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	if at := slices.IndexFunc(all, func(c command) bool { return len(args) > 0 && c.name != "" && c.name == args[0] }); at >= 0 {
+		in.command, args = all[at], args[1:]
+	}
+	flags := in.flagSet()
+	err := flags.Parse(args)
+	if err == nil && !in.help {
+		err = in.check(flags)
+	}
+	if err != nil {
+		return in, fmt.Errorf("%w (see `%s --help`)", err, in.command.path())
+	}
+	return in, nil
+}
+
+func (in *invocation) flagSet() *pflag.FlagSet {
+	flags := pflag.NewFlagSet(in.command.path(), pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.BoolVarP(&in.help, "help", "h", false, "")
+	for _, group := range in.command.flags {
+		group.define(flags, in)
+	}
+	return flags
+}
+
+// conflicts lists, for a flag, those that it cannot be used with.
+var conflicts = [][]string{
+	{"staged", "uncommitted", "commit"},
+	{"uncommitted", "commit", "base"},
+	{"commit", "base"},
+	{"repo", "staged", "uncommitted", "commit", "base"},
+	{"post", "staged", "uncommitted", "commit", "base", "dry-run"},
+	{"format", "json", "jq"},
+}
+
+func (in *invocation) check(flags *pflag.FlagSet) error {
+	for _, names := range conflicts {
+		for _, other := range names[1:] {
+			if flags.Changed(names[0]) && flags.Changed(other) {
+				return fmt.Errorf("--%s cannot be used with --%s", names[0], other)
+			}
+		}
+	}
+	var err error
+	// An unset shell variable must not quietly turn into a review of something else.
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "string" && flag.Value.String() == "" {
+			err = fmt.Errorf("--%s needs a value", flag.Name)
+		}
+	})
+	in.options.Threshold = cmp.Or(in.options.Threshold, schema.Critical)
+	return cmp.Or(err, in.takeTarget(flags.Args()), in.output.check())
+}
+
+func (in *invocation) takeTarget(args []string) (err error) {
+	request := &in.options.Scope
+	switch {
+	case len(args) == 0:
+		return nil
+	case len(args) > 1:
+		return fmt.Errorf("expected one target and got %d: %q", len(args), args)
+	case args[0] == "":
+		return errors.New("the target is empty")
+	}
+	if request.Target, err = scope.ParseTarget(args[0]); err != nil {
+		return err
+	}
+	branchAgainstBase := request.Target.Branch != "" && request.Base != "" && !request.Staged
+	if request.Local() && !branchAgainstBase {
+		return fmt.Errorf("give either the target %s or a local scope such as --staged, not both", args[0])
+	}
+	return nil
+}

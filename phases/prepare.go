@@ -1,0 +1,129 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/plan"
+	"gh-review/phases/review"
+	"gh-review/phases/scope"
+	"gh-review/phases/trace"
+	"gh-review/schema"
+)
+
+// run carries each phase's output to the next. The phases themselves never see it.
+type run struct {
+	Options
+	console *ui.Console
+	client  *llm.Client
+	roles   llm.Roles
+	noModel error // why there are no roles
+	pinned  scope.Pinned
+	store   store.Target
+
+	head, base *diff.Snapshot
+	dossier    schema.Dossier
+	tooLarge   bool // and nobody agreed to go on
+
+	brief    schema.Brief
+	findings []schema.Finding
+	gaps     []schema.Gap
+	notes    []string
+}
+
+// start pins the change and chooses the models.
+func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
+	r := &run{Options: options, console: console, client: llm.NewClient(llm.Options{Observer: console})}
+	var err error
+	if r.roles, err = llm.Resolve(options.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
+		r.noModel = err
+	} else if err != nil {
+		return nil, err
+	}
+	if r.pinned, err = scope.Pin(ctx, options.Scope, console); err != nil {
+		return nil, err
+	}
+	if options.Post && r.pinned.PullRequest == nil {
+		return nil, errors.New("--post needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
+	}
+	r.store = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir)
+	return r, nil
+}
+
+// prepare does all that needs no model.
+func (r *run) prepare(ctx context.Context) error {
+	var change schema.Change
+	reads, reading := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) { change, err = r.pinned.Load(reading, r.Scope.Paths); return err })
+	reads.Go(func() (err error) {
+		r.head, err = diff.NewSnapshot(reading, r.pinned.Repo, r.pinned.Subject.Head)
+		return err
+	})
+	reads.Go(func() (err error) {
+		r.base, err = diff.NewSnapshot(reading, r.pinned.Repo, r.pinned.Subject.Base)
+		return err
+	})
+	err := reads.Wait()
+	if err != nil {
+		return err
+	}
+	if change.Files, err = plan.Skip(ctx, r.base, change.Files); err != nil {
+		return err
+	}
+	change.Files = trace.WithContext(change.Files)
+	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
+	r.dossier.Chunks = plan.Chunks(r.dossier)
+	r.gaps = plan.Gaps(change.Files)
+	return nil
+}
+
+// agreeOnSize shows an oversize plan, and lets the user narrow it or go on.
+func (r *run) agreeOnSize(ctx context.Context) error {
+	for plan.Oversize(r.dossier.Chunks) && !r.Yes && !r.DryRun && r.noModel == nil {
+		chunks := r.dossier.Chunks
+		size := fmt.Sprintf("%s in %s", schema.Count(plan.Lines(chunks), "changed line"), schema.Count(len(chunks), "chunk"))
+		for _, chunk := range chunks {
+			r.console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, schema.Count(chunk.Lines, "line"), schema.Enumerate(chunk.Files)))
+		}
+		if !r.console.Interactive() {
+			r.tooLarge = true
+			r.gaps = append(r.gaps, schema.Gap{Kind: schema.Oversize, Detail: "The plan has " + size + ". Narrow it with --scope, or go on with --yes."})
+			return nil
+		}
+		all := fmt.Sprintf("Review all of it, in waves (%s)", schema.Count(len(r.calls()), "call"))
+		choice, err := r.console.Select("This is a large change: "+size+".", []string{all, "Narrow it to some paths", "Cancel"}, 0)
+		if choice == 0 || err != nil {
+			return err
+		} else if choice == 2 {
+			return ui.ErrCancelled
+		}
+		paths, err := r.console.Input("Paths to review, separated by spaces:", "")
+		if err != nil {
+			return err
+		}
+		r.Scope.Paths = strings.Fields(paths)
+		if err := r.prepare(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) mayAskModels() bool { return r.noModel == nil && !r.tooLarge }
+
+func (r *run) panel() review.Panel {
+	return review.Panel{First: r.roles.First, Second: r.roles.Second, Quick: r.Quick}
+}
+
+func (r *run) takeBrief(brief schema.Brief, gaps []schema.Gap) {
+	r.brief, r.dossier.Summary, r.gaps = brief, brief.Summary, append(r.gaps, gaps...)
+}

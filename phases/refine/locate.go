@@ -1,0 +1,207 @@
+package refine
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"gh-review/schema"
+)
+
+const (
+	excerptMargin = 2
+	// nearEnough is how far off a model's line number may be and still pick among equal quotes.
+	nearEnough = 2
+)
+
+// locator finds quotes in files.
+type locator struct {
+	changed []schema.File
+	named   map[string]schema.File
+	indexes map[version]index
+}
+
+type version struct {
+	path string
+	side schema.Side
+}
+
+func newLocator(d schema.Dossier, named map[string]schema.File) locator {
+	return locator{changed: d.Reviewed(), named: named, indexes: map[version]index{}}
+}
+
+// match is where a quote stands.
+type match struct {
+	side  schema.Side
+	span  schema.Span
+	whole bool // it covers its lines from end to end
+}
+
+func (l locator) place(sighting schema.Sighting) schema.Finding {
+	f := unplaced(sighting)
+	file, at, found := l.locate(sighting.Observation)
+	f.Path = cmp.Or(file.Path, f.Path)
+	if !found {
+		return f
+	}
+	lines := file.Lines(at.side)
+	around := at.span.Widen(excerptMargin)
+	f.Side, f.Line, f.EndLine = at.side, at.span.First, at.span.Last
+	f.Quote = strings.Join(lines[f.Line-1:f.EndLine], "\n")
+	f.Excerpt = schema.Excerpt{First: around.First, Lines: lines[around.First-1 : min(around.Last, len(lines))]}
+	f.Verified = f.Evidence != ""
+	f.InDiff = inOneHunk(file, at)
+	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && at.whole && at.side == schema.NewSide {
+		f.Replacement, f.Applies = fitted, f.InDiff
+	}
+	return f
+}
+
+func (l locator) locate(o schema.Observation) (schema.File, match, bool) {
+	var named schema.File
+	for _, path := range schema.Spellings(o.Path) {
+		if file, ok := l.named[path]; ok {
+			named = file
+			if at, ok := l.find(file, o); ok {
+				return file, at, true
+			}
+			break
+		}
+	}
+	// The path may be the slip. Trust the quote if one changed file has it on a changed line.
+	var owner schema.File
+	var places []match
+	for _, file := range l.changed {
+		if at, ok := l.find(file, o); ok && at.whole && file.Changes(at.side, at.span) {
+			owner, places = file, append(places, at)
+		}
+	}
+	if len(places) == 1 {
+		return owner, places[0], true
+	}
+	return named, match{}, false
+}
+
+// find takes the line from the quote. The model's number only chooses among equal matches.
+func (l locator) find(file schema.File, o schema.Observation) (match, bool) {
+	other := schema.OldSide
+	if o.Side == schema.OldSide {
+		other = schema.NewSide
+	}
+	rank := func(m match) []int {
+		distance := max(m.span.First-o.Line, o.Line-m.span.First)
+		return []int{penalty(m.whole), penalty(distance <= nearEnough), penalty(file.Changes(m.side, m.span)), distance}
+	}
+	for _, pieces := range readings(o.Quote) {
+		for _, side := range []schema.Side{o.Side, other} {
+			if matches := l.index(file, side).search(pieces, side); len(matches) > 0 {
+				return onCurrentSide(file, slices.MinFunc(matches, func(a, b match) int { return slices.Compare(rank(a), rank(b)) })), true
+			}
+		}
+	}
+	return match{}, false
+}
+
+func penalty(good bool) int {
+	if good {
+		return 0
+	}
+	return 1
+}
+
+// onCurrentSide moves a match on lines that were not removed to where they are now.
+func onCurrentSide(file schema.File, m match) match {
+	if m.side == schema.OldSide && !file.Changes(m.side, m.span) {
+		m.side = schema.NewSide
+		m.span.First, _ = file.NewLine(m.span.First)
+		m.span.Last, _ = file.NewLine(m.span.Last)
+	}
+	return m
+}
+
+func inOneHunk(file schema.File, m match) bool {
+	return !file.Opaque && slices.ContainsFunc(file.Hunks, func(hunk schema.Hunk) bool {
+		has := func(number int) bool {
+			return slices.ContainsFunc(hunk.Lines, func(line schema.Line) bool {
+				at, exists := line.On(m.side)
+				return exists && at == number
+			})
+		}
+		return has(m.span.First) && has(m.span.Last)
+	})
+}
+
+var (
+	gutter   = regexp.MustCompile(`(?m)^\s*(\d+[-+ :|]|[-+]) ?`)
+	removed  = regexp.MustCompile(`(?m)^\s*\d*-.*$`)
+	ellipsis = regexp.MustCompile(`\.\.\.|…`)
+)
+
+// readings lists ways to understand a quote, the literal one first. Each is the
+// pieces that must follow each other, with the white space gone.
+func readings(quote string) [][]string {
+	bare := gutter.ReplaceAllString(quote, "")
+	ways := [][]string{
+		{quote}, {bare}, {strings.Trim(bare, "` \n")},
+		{gutter.ReplaceAllString(removed.ReplaceAllString(quote, ""), "")},
+		ellipsis.Split(bare, -1),
+	}
+	for i, pieces := range ways {
+		for j := range pieces {
+			pieces[j] = squash(pieces[j])
+		}
+		ways[i] = slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" })
+	}
+	return slices.DeleteFunc(slices.CompactFunc(ways, slices.Equal), func(pieces []string) bool { return len(pieces) == 0 })
+}
+
+func squash(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// index is one version of a file without white space.
+type index struct {
+	text string
+	ends []int // of each line in text
+}
+
+func (l locator) index(file schema.File, side schema.Side) index {
+	key := version{file.Path, side}
+	if known, ok := l.indexes[key]; ok {
+		return known
+	}
+	var text strings.Builder
+	var ends []int
+	for _, line := range file.Lines(side) {
+		text.WriteString(squash(line))
+		ends = append(ends, text.Len())
+	}
+	l.indexes[key] = index{text.String(), ends}
+	return l.indexes[key]
+}
+
+func (x index) search(pieces []string, side schema.Side) []match {
+	const mostMatches, longestElision = 2000, 2000
+	var matches []match
+	for from := 0; len(matches) < mostMatches; from++ {
+		offset := strings.Index(x.text[from:], pieces[0])
+		if offset < 0 {
+			break
+		}
+		from += offset
+		end, complete := from+len(pieces[0]), true
+		for _, piece := range pieces[1:] {
+			skipped := strings.Index(x.text[end:min(len(x.text), end+longestElision+len(piece))], piece)
+			if complete = skipped >= 0; !complete {
+				break
+			}
+			end += skipped + len(piece)
+		}
+		if complete {
+			first, last := sort.SearchInts(x.ends, from+1), sort.SearchInts(x.ends, end)
+			startsLine := from == 0 || first > 0 && x.ends[first-1] == from
+			matches = append(matches, match{side, schema.Span{First: first + 1, Last: last + 1}, len(pieces) == 1 && startsLine && x.ends[last] == end})
+		}
+	}
+	return matches
+}

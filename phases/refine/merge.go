@@ -1,0 +1,117 @@
+package refine
+
+import (
+	"cmp"
+	"slices"
+
+	"gh-review/schema"
+)
+
+const (
+	// sameDefect is the average affinity from which two groups of reports are one defect.
+	sameDefect = 0.33
+	// sameWords is the likeness from which a reviewer is repeating itself.
+	sameWords   = 0.9
+	nearbyLines = 12
+)
+
+// merge joins reports of one defect. The best supported of them leads, and every wording is kept.
+func merge(reports []schema.Finding) []schema.Finding {
+	var findings []schema.Finding
+	for _, members := range Group(reports) {
+		slices.SortStableFunc(members, func(i, j int) int { return slices.Compare(standing(reports[i]), standing(reports[j])) })
+		lead := reports[members[0]]
+		for _, i := range members[1:] {
+			other := reports[i]
+			lead.Absorb(other)
+			if other.Severity.AtLeast(lead.Severity) {
+				lead.Severity = other.Severity
+			}
+			if other.Kind == schema.UnmetCriterion {
+				lead.Kind = other.Kind
+			}
+			if !lead.Applies && other.Applies && other.Side == lead.Side && other.Span() == lead.Span() {
+				lead.Replacement, lead.Applies = other.Replacement, true
+			}
+		}
+		findings = append(findings, lead)
+	}
+	return findings
+}
+
+func standing(f schema.Finding) []int {
+	return []int{penalty(f.Line > 0), penalty(f.Verified), f.Severity.Rank(), penalty(f.InDiff), penalty(f.Confidence == schema.High)}
+}
+
+// Group returns the indexes of the reports, a list for each defect.
+func Group(reports []schema.Finding) [][]int {
+	claims, accounts := make([]string, len(reports)), make([]string, len(reports))
+	for i, report := range reports {
+		claims[i], accounts[i] = report.Claim, report.Claim+" "+report.Why
+	}
+	byClaim, byAccount := vectors(claims), vectors(accounts)
+	return cluster(len(reports), func(i, j int) float64 {
+		if !mayBeOne(reports[i], reports[j]) {
+			return never
+		}
+		// The claim weighs most: two defects on one line often fail for the same input.
+		return affinity(reports[i], reports[j], 0.65*byClaim[i].cosine(byClaim[j])+0.35*byAccount[i].cosine(byAccount[j]))
+	})
+}
+
+// never keeps two reports apart, whatever else is in their groups.
+const never = -1e9
+
+func mayBeOne(a, b schema.Finding) bool {
+	// A missing test or an untrue comment is not the bug beside it, and needs its own fix.
+	apart := func(kind schema.Kind) bool { return (a.Kind == kind) != (b.Kind == kind) }
+	near := a.Line == 0 || b.Line == 0 || a.Span().Widen(nearbyLines).Overlaps(b.Span())
+	return a.Path == b.Path && near && !apart(schema.TestGap) && !apart(schema.UntrueLine)
+}
+
+func affinity(a, b schema.Finding, likeness float64) float64 {
+	samePlace := a.Line > 0 && a.Side == b.Side && a.Span().Overlaps(b.Span())
+	if slices.Equal(a.Reviewers, b.Reviewers) && (likeness < sameWords || a.Line != b.Line) {
+		return never // whoever reported both saw two defects
+	}
+	if samePlace {
+		likeness += 0.08
+	}
+	if a.Kind != b.Kind {
+		likeness -= 0.04
+	}
+	return likeness
+}
+
+// cluster is average-link clustering: it joins the two most alike groups until none are alike enough.
+func cluster(n int, affinity func(i, j int) float64) [][]int {
+	groups, totals := make([][]int, n), make([][]float64, n)
+	for i := range n {
+		groups[i], totals[i] = []int{i}, make([]float64, n)
+		for j := range i {
+			totals[i][j] = affinity(i, j)
+			totals[j][i] = totals[i][j]
+		}
+	}
+	for {
+		best, into, from := sameDefect, -1, -1
+		for i := range n {
+			for j := i + 1; j < n && groups[i] != nil; j++ {
+				if groups[j] == nil {
+					continue
+				}
+				if average := totals[i][j] / float64(len(groups[i])*len(groups[j])); cmp.Less(best, average) {
+					best, into, from = average, i, j
+				}
+			}
+		}
+		if into < 0 {
+			return slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
+		}
+		groups[into], groups[from] = append(groups[into], groups[from]...), nil
+		for k := range n {
+			totals[into][k] += totals[from][k]
+			totals[k][into] = totals[into][k]
+		}
+	}
+}

@@ -1,0 +1,74 @@
+// Package refine turns what reviewers said into findings: placed by their
+// quotes, merged, and named. It is pure.
+package refine
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// Paths lists the files that Findings may need to place these sightings.
+func Paths(sightings []schema.Sighting) []string {
+	var paths []string
+	for _, sighting := range sightings {
+		paths = append(paths, schema.Spellings(sighting.Path)...)
+	}
+	return paths
+}
+
+// Findings refines the sightings. files holds those of Paths that exist.
+func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema.Sighting) []schema.Finding {
+	locator := newLocator(d, files)
+	var reports []schema.Finding
+	for _, sighting := range sightings {
+		if sighting.Kind != schema.Formatting {
+			reports = append(reports, locator.place(sighting))
+		}
+	}
+	findings := merge(reports)
+	for i, f := range findings {
+		findings[i].Chunk = d.ChunkOf(f.Path)
+		// A critical claim gets its hearing first, however poorly it was made.
+		if f.Unsupported() && f.Severity != schema.Critical {
+			findings[i].Severity = schema.Suggestion
+		}
+	}
+	identify(findings)
+	return findings
+}
+
+func unplaced(sighting schema.Sighting) schema.Finding {
+	f := schema.Finding{
+		Path: sighting.Path, Side: sighting.Side, Kind: sighting.Kind, Severity: sighting.Severity, Confidence: sighting.Confidence,
+		Claim: sighting.Claim, Why: sighting.Why, Evidence: strings.TrimSpace(sighting.Evidence), Fix: sighting.Fix,
+		Quote: sighting.Quote, Replacement: sighting.Replacement,
+		Ruling: schema.Unchecked, Prose: schema.NotProse, ReturnTo: schema.ToImplementation,
+		Wordings: []schema.Wording{{
+			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
+		}},
+	}
+	f.Tally()
+	return f
+}
+
+// identify names each finding by its code, not by its words or line numbers, so
+// that rewording, regrading and a rebase keep the name.
+func identify(findings []schema.Finding) {
+	slices.SortStableFunc(findings, func(a, b schema.Finding) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Claim, b.Claim))
+	})
+	taken := map[string]bool{}
+	for i := range findings {
+		for ordinal := 0; findings[i].ID == "" || taken[findings[i].ID]; ordinal++ {
+			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%d", findings[i].Path, squash(findings[i].Quote), ordinal))
+			findings[i].ID = hex.EncodeToString(sum[:5])
+		}
+		taken[findings[i].ID] = true
+	}
+}

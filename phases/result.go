@@ -1,0 +1,129 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gh-review/phases/checklist"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/render"
+	"gh-review/phases/publish"
+	"gh-review/phases/review"
+	"gh-review/phases/verdict"
+	"gh-review/schema"
+)
+
+// usualReplyTokens is a guess at a reply's length, reasoning included, for estimates.
+const usualReplyTokens = 1200
+
+// draft is the review as far as it has got, without a verdict.
+func (r *run) draft() schema.Review {
+	d := r.dossier
+	draft := schema.Review{
+		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
+		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
+		Files:    r.fileEntries(), Chunks: d.Chunks, Findings: r.findings,
+		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
+		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
+	}
+	if r.noModel == nil {
+		draft.Run.Models = r.roles.Describe()
+	} else if len(d.Chunks) > 0 {
+		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: schema.NoModel, Detail: "Nothing was reviewed: " + r.noModel.Error() + "."})
+	}
+	return draft
+}
+
+func (r *run) fileEntries() []schema.FileEntry {
+	chunks, notes := map[string]string{}, map[string]schema.FileNote{}
+	for _, chunk := range r.dossier.Chunks {
+		for _, path := range chunk.Files {
+			chunks[path] = chunk.ID
+		}
+	}
+	for _, note := range r.brief.Files {
+		notes[note.Path] = note
+	}
+	var entries []schema.FileEntry
+	for _, file := range r.dossier.Change.Files {
+		added, removed := file.Counts()
+		entries = append(entries, schema.FileEntry{
+			Path: file.Path, Status: file.Status, Class: file.Class.Raise(notes[file.Path].Class), Chunk: chunks[file.Path],
+			Skipped: file.Skipped, Added: added, Removed: removed, Summary: notes[file.Path].Summary,
+		})
+	}
+	return entries
+}
+
+func (r *run) nothingToReview() schema.Review {
+	result := verdict.Decide(r.draft())
+	if result.Status == schema.Incomplete {
+		return result // all that changed is source too large to read
+	}
+	reason := "every changed file is skipped"
+	if len(result.Files) == 0 {
+		reason = "the diff is empty"
+	} else if !slices.ContainsFunc(result.Files, func(f schema.FileEntry) bool { return f.Skipped != schema.SkipOutOfScope }) {
+		reason = "no changed file matches --scope"
+	}
+	return verdict.Withhold(result, schema.Empty, reason)
+}
+
+// calls lists the calls that are certain to be made.
+func (r *run) calls() []llm.Call {
+	var calls []llm.Call
+	if !r.Quick {
+		calls = append(calls, checklist.BriefCall(r.dossier, r.roles.First))
+	}
+	return append(calls, review.Calls(r.dossier, r.panel())...)
+}
+
+func (r *run) planned() schema.Review {
+	result := verdict.Withhold(verdict.Decide(r.draft()), schema.Planned, "no model was called")
+	if r.noModel != nil {
+		r.roles = llm.DefaultRoles()
+	}
+	result.Run.Planned, result.Run.Estimate = llm.Estimate(r.calls(), usualReplyTokens)
+	result.Run.Notes = append(result.Run.Notes, "Adjudication adds a call if anything serious is found.")
+	return result
+}
+
+// conclude stores the review, and only then shows it to GitHub.
+func (r *run) conclude(ctx context.Context, result schema.Review) (Outcome, error) {
+	outcome := Outcome{Review: result}
+	if err := r.save(result); err != nil {
+		return outcome, err
+	}
+	if result.Verdict == schema.NoVerdict {
+		if r.noModel != nil {
+			return outcome, r.noModel
+		} else if fatal := r.client.Fatal(); errors.Is(fatal, llm.ErrKey) {
+			return outcome, fatal
+		}
+	}
+	if !r.Post || result.Verdict == schema.NoVerdict {
+		return outcome, nil
+	}
+	r.console.Step("Posting the review")
+	posted, err := publish.Post(ctx, r.pinned.GitHub, r.pinned.PullRequest.Repository, result)
+	if errors.Is(err, publish.ErrHeadMoved) {
+		outcome.Review = verdict.Withhold(result, schema.Stale, "the head moved during the review, so nothing was posted; run it again")
+		return outcome, r.save(outcome.Review)
+	} else if err != nil {
+		return outcome, err
+	}
+	for _, note := range posted.Notes {
+		r.console.Warn(note)
+	}
+	outcome.Posted = fmt.Sprintf("Posted as %s: %s", posted.Event, posted.URL)
+	if posted.Adopted {
+		outcome.Posted = "Already posted: " + posted.URL
+	}
+	return outcome, nil
+}
+
+func (r *run) save(result schema.Review) error {
+	return r.store.Save(result, render.Markdown(result))
+}

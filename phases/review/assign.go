@@ -1,0 +1,96 @@
+package review
+
+import (
+	"regexp"
+	"slices"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// Panel is who reviews.
+type Panel struct {
+	First, Second llm.Model
+	Quick         bool
+}
+
+// assignment is some files for one reviewer to read.
+type assignment struct {
+	chunk    string // empty for the sweep
+	role     prompts.Role
+	model    llm.Model
+	files    []schema.File
+	material prompts.Material
+}
+
+func (a assignment) call() llm.Call {
+	if a.chunk == "" {
+		return llm.Call{Phase: schema.SweepReviewer, Model: a.model, Prompt: a.material.For(a.role)}
+	}
+	return llm.Call{Phase: "review", Chunk: a.chunk, Reviewer: a.role.Reviewer, Model: a.model, Prompt: a.material.For(a.role)}
+}
+
+// narrowedTo is the same job on other files.
+func (a assignment) narrowedTo(d schema.Dossier, files []schema.File) assignment {
+	a.files, a.material = files, prompts.ReviewMaterial(d, files)
+	return a
+}
+
+// Calls lists the calls that Run makes if all goes well.
+func Calls(d schema.Dossier, panel Panel) []llm.Call {
+	var calls []llm.Call
+	for _, a := range panel.assign(d) {
+		calls = append(calls, a.call())
+	}
+	return calls
+}
+
+func (p Panel) assign(d schema.Dossier) []assignment {
+	var assignments []assignment
+	for _, chunk := range d.Chunks {
+		job := assignment{chunk: chunk.ID}.narrowedTo(d, d.FilesOf(chunk))
+		add := func(reviewer string, model llm.Model) {
+			job.model = model
+			job.role = prompts.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
+			assignments = append(assignments, job)
+		}
+		add(schema.LogicReviewer, p.First)
+		if p.Quick {
+			continue
+		}
+		add(schema.SecondLogicReviewer, p.Second)
+		add(schema.QualityReviewer, p.First)
+		add(schema.DocsReviewer, p.Second)
+		add(schema.IntegrationReviewer, p.First)
+		if slices.ContainsFunc(job.files, needsTests) {
+			add(schema.TestsReviewer, p.Second)
+		}
+		if slices.ContainsFunc(job.files, addsType) {
+			add(schema.TypesReviewer, p.First)
+		}
+	}
+	if len(d.Chunks) > 1 && !p.Quick {
+		assignments = append(assignments, assignment{
+			role: prompts.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: p.Second,
+			material: prompts.SweepMaterial(d, p.Second.PromptBytes()),
+		})
+	}
+	return assignments
+}
+
+func needsTests(file schema.File) bool {
+	changesBehaviour := file.Class != schema.StyleClass && file.Class != schema.RefactorClass
+	return len(file.Hunks) > 0 && (filetype.IsTest(file.Path) || filetype.IsCode(file.Path) && changesBehaviour)
+}
+
+var typeDeclaration = regexp.MustCompile(`^\s*([a-z()]+\s+)*(type|class|interface|struct|enum|trait|record)\s+[A-Za-z_]\w*`)
+
+func addsType(file schema.File) bool {
+	return filetype.IsCode(file.Path) && slices.ContainsFunc(file.Hunks, func(hunk schema.Hunk) bool {
+		return slices.ContainsFunc(hunk.Lines, func(line schema.Line) bool {
+			return line.Op == schema.Add && typeDeclaration.MatchString(line.Text)
+		})
+	})
+}

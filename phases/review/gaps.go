@@ -1,0 +1,39 @@
+package review
+
+import (
+	"fmt"
+
+	"gh-review/schema"
+)
+
+// gaps accounts for every assignment that was not fully answered. The two logic
+// reviewers cover for each other; nobody covers for both.
+func gaps(assignments []assignment, readings []reading) []schema.Gap {
+	hasLogic := map[string]bool{}
+	for i, a := range assignments {
+		hasLogic[a.chunk] = hasLogic[a.chunk] || a.isLogic() && readings[i].err == nil
+	}
+	var all []schema.Gap
+	for i, a := range assignments {
+		who := fmt.Sprintf("The %s reviewer of %s", a.role.Reviewer, a.chunk)
+		if a.chunk == "" {
+			who = "The sweep"
+		}
+		kind := schema.ReviewerFailed
+		switch reading := readings[i]; {
+		case reading.err != nil:
+			if a.isLogic() && !hasLogic[a.chunk] {
+				kind = schema.NoLogicReview
+			}
+			all = append(all, schema.Failure(kind, who, reading.err))
+		case len(reading.unread) > 0:
+			if a.isLogic() {
+				kind = schema.FileUnread
+			}
+			all = append(all, schema.Gap{Kind: kind, Detail: fmt.Sprintf("%s twice left unread: %s.", who, schema.Enumerate(reading.unread))})
+		}
+	}
+	return all
+}
+
+func (a assignment) isLogic() bool { return schema.RoleOf(a.role.Reviewer) == schema.LogicReviewer }

@@ -1,0 +1,128 @@
+// Package review has independent reviewers read each chunk, and accounts for any that did not.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// Result is what the reviewers saw, and what they did not.
+type Result struct {
+	Sightings []schema.Sighting
+	Gaps      []schema.Gap
+	Notes     []string
+}
+
+// Run asks every reviewer at once.
+func Run(ctx context.Context, client *llm.Client, d schema.Dossier, panel Panel) Result {
+	r := reader{client, d}
+	assignments := panel.assign(d)
+	readings := make([]reading, len(assignments))
+	var all sync.WaitGroup
+	for i, a := range assignments {
+		all.Go(func() { readings[i] = r.readWithSecondPass(ctx, a) })
+	}
+	all.Wait()
+
+	result := Result{Gaps: gaps(assignments, readings)}
+	for _, reading := range readings {
+		result.Sightings = append(result.Sightings, reading.sightings...)
+	}
+	if len(d.Chunks) == 1 && !panel.Quick {
+		result.Notes = []string{"No sweep: with one chunk, the integration reviewer covers it."}
+	}
+	return result
+}
+
+// reading is the outcome of one assignment. After an error it may still hold what a part of it found.
+type reading struct {
+	sightings []schema.Sighting
+	unread    []string
+	err       error
+}
+
+type reader struct {
+	client  *llm.Client
+	dossier schema.Dossier
+}
+
+func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
+	first := r.read(ctx, a)
+	switch {
+	case errors.Is(first.err, llm.ErrTooLarge):
+		return first // it was already tried in ever smaller parts
+	case first.err != nil:
+		return r.read(ctx, a)
+	case len(first.unread) > 0:
+		a.role.Again = true
+		unread := slices.DeleteFunc(slices.Clone(a.files), func(f schema.File) bool { return !slices.Contains(first.unread, f.Path) })
+		second := r.read(ctx, a.narrowedTo(r.dossier, unread))
+		second.sightings = append(first.sightings, second.sightings...)
+		return second
+	}
+	return first
+}
+
+// read makes the call, or several smaller ones if it does not fit the model.
+func (r reader) read(ctx context.Context, a assignment) reading {
+	call := a.call()
+	err := fmt.Errorf("%w: choose one with a larger context", llm.ErrTooLarge)
+	if _, divisible := halves(a.files); call.Prompt.Size() <= a.model.PromptBytes() || !divisible {
+		var reply schema.Findings
+		if reply, err = llm.Ask[schema.Findings](ctx, r.client, call, nil); err == nil {
+			return a.understand(reply)
+		}
+	}
+	if !errors.Is(err, llm.ErrTooLarge) {
+		return reading{err: err}
+	}
+	var total reading
+	parts := r.smaller(a, call)
+	if len(parts) == 0 {
+		total.err = err
+	}
+	for _, part := range parts {
+		next := r.read(ctx, part)
+		total = reading{slices.Concat(total.sightings, next.sightings), slices.Concat(total.unread, next.unread), next.err}
+		if total.err != nil {
+			break
+		}
+	}
+	return total
+}
+
+func (r reader) smaller(a assignment, tooLarge llm.Call) []assignment {
+	const smallestSweep = 8 << 10
+	if a.chunk == "" && tooLarge.Prompt.Size() > smallestSweep {
+		if a.material = prompts.SweepMaterial(r.dossier, tooLarge.Prompt.Size()/2); a.call().Prompt.Size() < tooLarge.Prompt.Size() {
+			return []assignment{a}
+		}
+	}
+	var parts []assignment
+	divided, _ := halves(a.files)
+	for _, files := range divided {
+		parts = append(parts, a.narrowedTo(r.dossier, files))
+	}
+	return parts
+}
+
+func (a assignment) understand(reply schema.Findings) reading {
+	var result reading
+	for _, observation := range reply.Findings {
+		result.sightings = append(result.sightings, schema.Sighting{Observation: observation, Reviewer: a.role.Reviewer, Model: a.model.String()})
+	}
+	// Models also list files that they merely wished to see. Only their own count.
+	for _, file := range a.files {
+		if slices.ContainsFunc(reply.Unread, func(path string) bool { return slices.Contains(schema.Spellings(path), file.Path) }) {
+			result.unread = append(result.unread, file.Path)
+		}
+	}
+	return result
+}

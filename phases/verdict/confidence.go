@@ -1,0 +1,36 @@
+package verdict
+
+import (
+	"math"
+
+	"gh-review/schema"
+)
+
+const (
+	// Finding nothing is never proof that there is nothing.
+	scoreWithNoFindings = 85
+	failedReviewerCost  = 15
+)
+
+// confidence says how far the findings can be trusted, from 0 to 100.
+func confidence(r schema.Review) int {
+	score := scoreWithNoFindings
+	if standing := count(r.Findings, schema.Finding.Stands); standing > 0 {
+		confirmed := count(r.Findings, func(f schema.Finding) bool { return f.Ruling == schema.Confirmed })
+		rejected := len(r.Findings) - standing
+		agreed := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && (f.Votes >= 2 || f.Kind == schema.Security) })
+		evidenced := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && f.Verified })
+		score = int(math.Round(40*share(confirmed, confirmed+rejected) + 30*share(agreed, standing) + 30*share(evidenced, standing)))
+	}
+	failed := count(r.Coverage.Gaps, func(gap schema.Gap) bool {
+		return gap.Kind == schema.ReviewerFailed || gap.Kind == schema.NoLogicReview
+	})
+	return max(0, score-failedReviewerCost*failed)
+}
+
+func share(part, whole int) float64 {
+	if whole == 0 {
+		return 1
+	}
+	return float64(part) / float64(whole)
+}

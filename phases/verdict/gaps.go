@@ -1,0 +1,48 @@
+package verdict
+
+import (
+	"slices"
+
+	"gh-review/schema"
+)
+
+// gapRule says what a kind of gap does to the verdict, and how the first line words it.
+type gapRule struct {
+	kind   schema.GapKind
+	effect schema.Effect
+	reason string
+}
+
+// gapRules is in order of importance: the first that applies gives the reason.
+var gapRules = []gapRule{
+	{schema.NoModel, schema.PreventsVerdict, "no model is set"},
+	{schema.Oversize, schema.PreventsVerdict, "the change is too large to review unasked"},
+	{schema.NoLogicReview, schema.PreventsVerdict, "part of the change has no logic review"},
+	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},
+	{schema.AdjudicationFailed, schema.PreventsVerdict, "serious findings could not be checked"},
+
+	{schema.ReviewerFailed, schema.AddsCaveat, "a reviewer failed"},
+	{schema.BriefFailed, schema.AddsCaveat, "the brief could not be written"},
+	{schema.ScopeNarrowed, schema.AddsCaveat, "--scope left changed files out"},
+	{schema.ChangedUnseen, schema.AddsCaveat, "something changed that could not be read"},
+}
+
+func withEffects(gaps []schema.Gap) []schema.Gap {
+	gaps = slices.Clone(gaps)
+	for i, gap := range gaps {
+		gaps[i].Effect = schema.OnlyNoted
+		if at := slices.IndexFunc(gapRules, func(rule gapRule) bool { return rule.kind == gap.Kind }); at >= 0 {
+			gaps[i].Effect = gapRules[at].effect
+		}
+	}
+	return gaps
+}
+
+func firstGap(r schema.Review, effect schema.Effect) string {
+	for _, rule := range gapRules {
+		if rule.effect == effect && slices.ContainsFunc(r.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Kind == rule.kind }) {
+			return rule.reason
+		}
+	}
+	return ""
+}
