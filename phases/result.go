@@ -31,7 +31,7 @@ func (r *run) draft() schema.Review {
 	if r.noModel == nil {
 		draft.Run.Models = r.roles.Describe()
 	} else if len(d.Chunks) > 0 {
-		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: schema.NoModel, Detail: "Nothing was reviewed: " + r.noModel.Error() + "."})
+		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: schema.NoModel, Detail: r.noModel.Error()})
 	}
 	return draft
 }
@@ -97,13 +97,12 @@ func (r *run) conclude(ctx context.Context, result schema.Review) (Outcome, erro
 		return outcome, err
 	}
 	if result.Verdict == schema.NoVerdict {
-		if r.noModel != nil {
-			return outcome, r.noModel
-		} else if fatal := r.client.Fatal(); errors.Is(fatal, llm.ErrKey) {
-			return outcome, fatal
+		if outcome.NeedsKey = r.noModel; errors.Is(r.client.Fatal(), llm.ErrKey) {
+			outcome.NeedsKey = r.client.Fatal()
 		}
+		return outcome, nil
 	}
-	if !r.Post || result.Verdict == schema.NoVerdict {
+	if !r.Post {
 		return outcome, nil
 	}
 	r.console.Step("Posting the review")

@@ -33,6 +33,8 @@ type Options struct {
 type Outcome struct {
 	Review schema.Review
 	Posted string // where it stands on GitHub, as a sentence
+	// NeedsKey is why no model could be used. The review's gaps say so too.
+	NeedsKey error
 }
 
 // Review reviews one change. An error may come with a review that is still worth showing.

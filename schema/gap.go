@@ -3,13 +3,14 @@ package schema
 // Gap is something that should have been read or answered and was not.
 type Gap struct {
 	Kind   GapKind `json:"kind"`
-	Detail string  `json:"detail" jsonschema_description:"The cause, as a sentence."`
+	Step   string  `json:"step" jsonschema_description:"The call that failed, if one did."`
+	Detail string  `json:"detail" jsonschema_description:"The cause."`
 	Effect Effect  `json:"effect" jsonschema:"enum=incomplete,enum=caveat,enum=note"`
 }
 
 // Failure is the gap that a failed step leaves.
 func Failure(kind GapKind, step string, cause error) Gap {
-	return Gap{Kind: kind, Detail: step + " failed: " + cause.Error() + "."}
+	return Gap{Kind: kind, Step: step, Detail: cause.Error()}
 }
 
 // GapKind is the sort of thing that is missing. The verdict gives each kind its effect.

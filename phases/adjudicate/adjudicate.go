@@ -44,7 +44,7 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 	rulings, err := j.hear(ctx, candidates)
 	var gaps []schema.Gap
 	if err != nil {
-		gaps = []schema.Gap{schema.Failure(schema.AdjudicationFailed, "Adjudication", err)}
+		gaps = []schema.Gap{schema.Failure(schema.AdjudicationFailed, "adjudicate", err)}
 	}
 	return apply(findings, ids, rulings), gaps
 }

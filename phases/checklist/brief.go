@@ -25,7 +25,7 @@ func Brief(ctx context.Context, client *llm.Client, d schema.Dossier, model llm.
 		brief, err = llm.Ask[schema.Brief](ctx, client, call, nil)
 	}
 	if err != nil {
-		return schema.Brief{}, []schema.Gap{schema.Failure(schema.BriefFailed, "The brief", err)}
+		return schema.Brief{}, []schema.Gap{schema.Failure(schema.BriefFailed, call.Name(), err)}
 	}
 	brief.Summary = strings.TrimSpace(brief.Summary)
 	return brief, nil

@@ -9,7 +9,6 @@ import (
 
 	"gh-review/phases"
 	"gh-review/phases/internal/github"
-	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
 	"gh-review/schema"
 )
@@ -48,7 +47,7 @@ func Run(ctx context.Context, args []string, version string) int {
 		return exitCancelled
 	}
 	console.Fail(err.Error())
-	if errors.Is(err, github.ErrLogin) || errors.Is(err, llm.ErrKey) || errors.Is(err, llm.ErrNoModel) {
+	if errors.Is(err, github.ErrLogin) {
 		return exitLogin
 	}
 	return exitError
@@ -65,7 +64,15 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 	if outcome.Posted != "" {
 		console.Success(outcome.Posted)
 	}
-	return exitCode(outcome.Review), err
+	code := exitCode(outcome.Review)
+	if outcome.NeedsKey != nil && code == exitIncomplete {
+		code = exitLogin
+		// Whoever sees the report has read it there.
+		if width, _ := console.Style(); width == 0 || in.output.json || in.output.jq != "" {
+			console.Fail(outcome.NeedsKey.Error())
+		}
+	}
+	return code, err
 }
 
 func exitCode(review schema.Review) int {

@@ -15,10 +15,7 @@ func gaps(assignments []assignment, readings []reading) []schema.Gap {
 	}
 	var all []schema.Gap
 	for i, a := range assignments {
-		who := fmt.Sprintf("The %s reviewer of %s", a.role.Reviewer, a.chunk)
-		if a.chunk == "" {
-			who = "The sweep"
-		}
+		who := a.call().Name()
 		kind := schema.ReviewerFailed
 		switch reading := readings[i]; {
 		case reading.err != nil:

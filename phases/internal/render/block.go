@@ -115,7 +115,7 @@ func (c code) rows() []codeRow {
 		rows = append(rows, row)
 	}
 	if rest := len(c.lines) - len(shown); rest > 0 {
-		rows = append(rows, codeRow{text: "… " + count(rest, "more line")})
+		rows = append(rows, codeRow{text: "… " + schema.Count(rest, "more line")})
 	}
 	return rows
 }

@@ -170,7 +170,7 @@ func (r report) question(f schema.Finding) line {
 func (r report) suggestions() []block {
 	all := r.groups[suggestion]
 	if len(all) > fewSuggestions {
-		return section("Suggestions", paragraph{plain(count(len(all), "minor suggestion") + ", listed in the full report.")})
+		return section("Suggestions", paragraph{plain(schema.Count(len(all), "minor suggestion") + ", listed in the full report.")})
 	}
 	return section("Suggestions", list(linesOf(all, oneLine)))
 }

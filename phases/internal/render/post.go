@@ -35,7 +35,7 @@ func ReviewBody(review schema.Review, opts BodyOptions) string {
 		if dropped == 0 {
 			return write(leftOut("the collapsed details"))
 		}
-		return write(leftOut(count(dropped, "finding") + " and the collapsed details"))
+		return write(leftOut(schema.Count(dropped, "finding") + " and the collapsed details"))
 	}
 	if n := sort.Search(len(standing)+1, func(n int) bool { return fits(without(n), opts.Limit) }); n <= len(standing) {
 		return without(n)

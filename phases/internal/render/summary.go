@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,8 +73,8 @@ func (r report) counts() line {
 	}
 	add(graded[schema.Critical], fmt.Sprint(graded[schema.Critical], " critical"))
 	add(graded[schema.Important], fmt.Sprint(graded[schema.Important], " important"))
-	add(graded[schema.Suggestion], count(graded[schema.Suggestion], "suggestion"))
-	add(questions, count(questions, "open question"))
+	add(graded[schema.Suggestion], schema.Count(graded[schema.Suggestion], "suggestion"))
+	add(questions, schema.Count(questions, "open question"))
 	switch {
 	case len(parts) > 0:
 		return join(", ", parts...)
@@ -121,16 +122,16 @@ func (r report) confidence() line {
 // coverage claims that files were reviewed only when there is a verdict to show for it.
 func (r report) coverage() line {
 	total, skipped := len(r.Files), len(r.skippedFiles())
-	files := count(total, "file") + " changed"
+	files := schema.Count(total, "file") + " changed"
 	switch {
 	case r.Status != schema.Complete:
 	case skipped > 0:
-		files = fmt.Sprintf("%d of %s reviewed, %d skipped", total-skipped, count(total, "file"), skipped)
+		files = fmt.Sprintf("%d of %s reviewed, %d skipped", total-skipped, schema.Count(total, "file"), skipped)
 	default:
-		files = count(total, "file") + " reviewed"
+		files = schema.Count(total, "file") + " reviewed"
 	}
 	if n := len(r.Coverage.Gaps); n > 0 {
-		return join(" · ", plain(files), toned(caution, count(n, "gap")))
+		return join(" · ", plain(files), toned(caution, schema.Count(n, "gap")))
 	}
 	return plain(files)
 }
@@ -158,18 +159,19 @@ func (r report) gaps() []block {
 	}
 	var note paragraph
 	if failed >= 2 {
-		note = paragraph{join(" ", toned(caution, "Partial coverage:"), plain(count(failed, "reviewer")+" failed, so defects may have been missed."))}
+		note = paragraph{join(" ", toned(caution, "Partial coverage:"), plain(schema.Count(failed, "reviewer")+" failed, so defects may have been missed."))}
 	}
 	return section("Gaps", note, r.gapList().shortened())
 }
 
-// gapList puts first the gaps that cost the verdict.
+// gapList puts first the gaps that cost the verdict, and gives each cause once.
 func (r report) gapList() list {
-	var fatal, rest list
+	var fatal, rest []string
+	steps := map[string][]string{}
 	for _, gap := range r.Coverage.Gaps {
-		cause := prose(gap.Detail)
-		if len(cause) == 0 {
-			cause = plain(words(gap.Kind))
+		cause := cmp.Or(gap.Detail, words(gap.Kind))
+		if gap.Step != "" {
+			steps[cause] = append(steps[cause], gap.Step)
 		}
 		if gap.Effect == schema.PreventsVerdict {
 			fatal = append(fatal, cause)
@@ -177,7 +179,17 @@ func (r report) gapList() list {
 			rest = append(rest, cause)
 		}
 	}
-	return append(fatal, rest...)
+	var causes list
+	said := map[string]bool{}
+	for _, cause := range slices.Concat(fatal, rest) {
+		if !said[cause] && len(steps[cause]) > 0 {
+			causes = append(causes, prose(schema.Enumerate(steps[cause])+" failed: "+cause))
+		} else if !said[cause] {
+			causes = append(causes, prose(cause))
+		}
+		said[cause] = true
+	}
+	return causes
 }
 
 func (r report) footer() paragraph {
@@ -211,5 +223,5 @@ func usage(u schema.Usage) line {
 	default:
 		cost = fmt.Sprintf("about $%.2f", *u.CostUSD)
 	}
-	return plain(fmt.Sprintf("%s · %s, %s out · %s", count(u.Calls, "call"), tokens, rounded(u.OutputTokens), cost))
+	return plain(fmt.Sprintf("%s · %s, %s out · %s", schema.Count(u.Calls, "call"), tokens, rounded(u.OutputTokens), cost))
 }

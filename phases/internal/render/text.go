@@ -143,13 +143,6 @@ func clip(s string, limit int) string {
 	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
 }
 
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
-}
-
 // words spells an identifier such as error_handling for a reader.
 func words[T ~string](identifier T) string {
 	return Line(strings.ReplaceAll(string(identifier), "_", " "))

@@ -1,0 +1,25 @@
+package shop
+
+import "errors"
+
+// ErrNoCoupon means that a code gives no discount.
+var ErrNoCoupon = errors.New("no such coupon")
+
+// Coupon takes a percentage off an order.
+type Coupon struct {
+	Percent int
+}
+
+var coupons = map[string]Coupon{
+	"WELCOME": {Percent: 10},
+	"STAFF":   {Percent: 30},
+}
+
+// FindCoupon returns the coupon with this code.
+func FindCoupon(code string) (Coupon, error) {
+	coupon, ok := coupons[code]
+	if !ok {
+		return Coupon{}, ErrNoCoupon
+	}
+	return coupon, nil
+}
