@@ -1,0 +1,185 @@
+package refine
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gh-review/schema"
+)
+
+// edited builds a one-hunk file from diff lines, followed by unchanged ones.
+func edited(hunk string, rest ...string) schema.File {
+	file := schema.File{Path: "a.go", OldPath: "a.go", Status: schema.Modified, Hunks: []schema.Hunk{{}}}
+	for text := range strings.SplitSeq(hunk, "\n") {
+		line := schema.Line{Op: schema.Op(text[0]), Old: len(file.Old) + 1, New: len(file.New) + 1, Text: text[1:]}
+		if line.Op != schema.Add {
+			file.Old = append(file.Old, line.Text)
+		}
+		if line.Op != schema.Remove {
+			file.New = append(file.New, line.Text)
+		}
+		file.Hunks[0].Lines = append(file.Hunks[0].Lines, line)
+	}
+	file.Old, file.New = append(file.Old, rest...), append(file.New, rest...)
+	return file
+}
+
+var sample = edited(` func get(key string) error {
+-	validate(key)
+-	log(key)
++	if key == "" {
++		return nil
++	}
+ 	return nil, load(key)
+ }`, "", "func other() error {", "\treturn nil", "}")
+
+func refined(file schema.File, sightings ...schema.Sighting) []schema.Finding {
+	d := schema.Dossier{Change: schema.Change{Files: []schema.File{file}}}
+	return Findings(d, map[string]schema.File{file.Path: file}, sightings)
+}
+
+func seen(reviewer, quote, claim string) schema.Sighting {
+	return schema.Sighting{Reviewer: reviewer, Model: "m", Observation: schema.Observation{
+		Path: "a.go", Side: schema.NewSide, Quote: quote, Claim: claim, Kind: schema.Logic, Evidence: "a.go:1",
+		Severity: schema.Important, Confidence: schema.Medium,
+	}}
+}
+
+func TestTheQuoteDecidesThePlace(t *testing.T) {
+	for _, tt := range []struct {
+		name, path, quote string
+		side, wantSide    schema.Side
+		line, first, last int
+		inDiff            bool
+	}{
+		{name: "wrong number", quote: `if key == "" {`, line: 99, first: 2, last: 2, inDiff: true},
+		{name: "other white space", quote: "if key==\"\"{\n  return nil }", first: 2, last: 4, inDiff: true},
+		{name: "copied gutter", quote: "2+ \tif key == \"\" {\n3+ \t\treturn nil", first: 2, last: 3, inDiff: true},
+		{name: "both sides of the diff", quote: "-\tlog(key)\n+\tif key == \"\" {", first: 2, last: 2, inDiff: true},
+		{name: "elision", quote: "if key == \"\" {\n...\nreturn nil, load(key)", first: 2, last: 5, inDiff: true},
+		{name: "number breaks a tie", quote: "return nil", line: 9, first: 9, last: 9},
+		{name: "changed line wins a tie", quote: "return nil", line: 60, first: 3, last: 3, inDiff: true},
+		{name: "removed line", quote: "validate(key)", wantSide: schema.OldSide, first: 2, last: 2, inDiff: true},
+		{name: "kept line called old", quote: "func other() error {", side: schema.OldSide, first: 8, last: 8},
+		{name: "prefixed path", path: "b/a.go", quote: "func other() error {", first: 8, last: 8},
+		{name: "wrong path", path: "z.go", quote: `if key == "" {`, first: 2, last: 2, inDiff: true},
+		{name: "past the hunk", quote: "}\n\nfunc other() error {", first: 6, last: 8},
+		{name: "invented", quote: "panic(key)", line: 3},
+		{name: "no quote", line: 3},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			s := seen("logic", tt.quote, "claim")
+			if s.Line = tt.line; tt.path != "" {
+				s.Path = tt.path
+			}
+			if tt.side != "" {
+				s.Side = tt.side
+			}
+			f := refined(sample, s)[0]
+			if f.Path != "a.go" || f.Line != tt.first || f.EndLine != tt.last || f.InDiff != tt.inDiff || (f.Side == schema.OldSide) != (tt.wantSide == schema.OldSide) {
+				t.Errorf("got %s:%d-%d %s, in diff: %v", f.Path, f.Line, f.EndLine, f.Side, f.InDiff)
+			}
+		})
+	}
+}
+
+func TestPoorlySupportedFindingsBecomeSuggestions(t *testing.T) {
+	bare, invented, critical := seen("logic", "return nil", "x"), seen("logic", "panic()", "x"), seen("logic", "panic()", "x")
+	bare.Evidence, critical.Severity = " ", schema.Critical
+	seconded := bare
+	seconded.Reviewer = "docs"
+	for name, tt := range map[string]struct {
+		sightings []schema.Sighting
+		want      schema.Severity
+	}{
+		"no evidence":                  {[]schema.Sighting{bare}, schema.Suggestion},
+		"no evidence, two reviewers":   {[]schema.Sighting{bare, seconded}, schema.Important},
+		"quote is nowhere":             {[]schema.Sighting{invented}, schema.Suggestion},
+		"critical waits for a hearing": {[]schema.Sighting{critical}, schema.Critical},
+	} {
+		if got := refined(sample, tt.sightings...); len(got) != 1 || got[0].Severity != tt.want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestMerging(t *testing.T) {
+	const line = `if key == "" {`
+	silent := seen("logic", line, "An empty key returns nil, so the caller thinks the load succeeded")
+	reworded := seen("quality", line, "Callers see success when the key is empty because nil is returned")
+	reworded.Severity, reworded.Kind = schema.Critical, schema.ErrorHandling
+	another := seen("docs", line, "Whitespace is not trimmed before the comparison")
+	twin := silent
+	twin.Reviewer = schema.SecondLogicReviewer
+
+	got := refined(sample, silent, reworded, another)
+	merged := got[slices.IndexFunc(got, func(f schema.Finding) bool { return len(f.Wordings) > 1 })]
+	if len(got) != 2 || got[0].ID == got[1].ID || merged.Votes != 2 || merged.Confidence != schema.High || merged.Severity != schema.Critical {
+		t.Errorf("one defect in two wordings beside another: got %+v", got)
+	}
+	if got := refined(sample, silent, twin); len(got) != 1 || got[0].Votes != 1 || len(got[0].Reviewers) != 2 {
+		t.Errorf("one model in one role must count once: got %+v", got)
+	}
+	twin.Model = "other"
+	if got := refined(sample, silent, twin); got[0].Votes != 2 {
+		t.Errorf("two models must count twice: got %+v", got)
+	}
+	silent.Kind = schema.Formatting
+	if got := refined(sample, silent); len(got) != 0 {
+		t.Errorf("formatting must be dropped: got %+v", got)
+	}
+}
+
+func TestAnIDSurvivesRewordingRegradingAndMovedLines(t *testing.T) {
+	before, after := seen("logic", "return nil", "one wording"), seen("docs", "return  nil", "another")
+	after.Severity, after.Kind = schema.Critical, schema.Security
+	if a, b := refined(edited("+return nil"), before)[0], refined(edited(" // moved\n+\treturn nil"), after)[0]; a.ID != b.ID {
+		t.Errorf("%s became %s", a.ID, b.ID)
+	}
+}
+
+func TestMergingLosesNoWording(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sightings := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) schema.Sighting {
+			return seen(rapid.SampledFrom([]string{"logic", "docs", "tests"}).Draw(t, "reviewer"),
+				rapid.OneOf(rapid.SampledFrom(sample.New), rapid.String()).Draw(t, "quote"),
+				rapid.StringMatching(`((nil|key|empty|race|load) ){1,4}`).Draw(t, "claim"))
+		}), 0, 12).Draw(t, "sightings")
+		wordings, ids := 0, map[string]bool{}
+		findings := refined(sample, sightings...)
+		for _, f := range findings {
+			wordings, ids[f.ID] = wordings+len(f.Wordings), true
+		}
+		if wordings != len(sightings) || len(ids) != len(findings) {
+			t.Fatalf("%d sightings gave %d wordings, and %d ids for %d findings", len(sightings), wordings, len(ids), len(findings))
+		}
+	})
+}
+
+func TestFit(t *testing.T) {
+	tabs := []string{"func f() {", "\tif a {", "\t\tb()", "\t}", "}"}
+	spaces := []string{"def f():", "    if a:", "        b()"}
+	for _, tt := range []struct {
+		name           string
+		file, original []string
+		replacement    string
+		want           string
+	}{
+		{"as given", tabs, tabs[1:2], "\tif !a {", "\tif !a {"},
+		{"no indentation", tabs, tabs[1:4], "if !a {\n\tb()\n}", "\tif !a {\n\t\tb()\n\t}"},
+		{"only the first line lost it", tabs, tabs[1:4], "if !a {\n\t\tb()\n\t}", "\tif !a {\n\t\tb()\n\t}"},
+		{"spaces for tabs", tabs, tabs[1:4], "    if !a {\n        b()\n    }", "\tif !a {\n\t\tb()\n\t}"},
+		{"tabs for spaces", spaces, spaces[1:], "\tif c:\n\t\tb()", "    if c:\n        b()"},
+		{"a block from column one", spaces, spaces[1:], "if c:\n    b()", "    if c:\n        b()"},
+		{"a brace in a string", tabs, tabs[2:3], `b("}")`, "\t\tb(\"}\")"},
+		{"drops a brace", tabs, tabs[1:4], "\tif !a {\n\t\tb()", ""},
+		{"changes nothing", tabs, tabs[2:3], "b()", ""},
+	} {
+		if got, ok := fit(tt.replacement, tt.original, tt.file); ok != (tt.want != "") || ok && got != tt.want {
+			t.Errorf("%s: got %q, %v", tt.name, got, ok)
+		}
+	}
+}
