@@ -63,6 +63,7 @@ func describeFinding(f schema.Finding) string {
 	field("Failing case", f.Why)
 	field("Evidence", f.Evidence)
 	field("Proposed fix", f.Fix)
+	field("Proposed replacement", f.Replacement)
 	for _, other := range f.Wordings {
 		if other.Claim != f.Claim {
 			field("Another reviewer, grading it "+string(other.Severity), other.Claim)

@@ -28,10 +28,10 @@ func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) 
 
 // Brief is the first read of a change.
 type Brief struct {
-	Summary string       `json:"summary" jsonschema_description:"What the change does, in one to three sentences."`
+	Summary string       `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
 	Changes []ChangeNote `json:"changes"`
 	Files   []FileNote   `json:"files"`
-	Risk    string       `json:"risk" jsonschema_description:"What this change could break, and for whom, in one or two sentences."`
+	Risk    string       `json:"risk" jsonschema_description:"What depends on the changed behaviour, in at most 25 words."`
 }
 
 func (Brief) SchemaName() string { return "brief" }
@@ -89,6 +89,7 @@ type Ruling struct {
 	Severity    Severity  `json:"severity"`
 	Confidence  Certainty `json:"confidence"`
 	Fix         string    `json:"fix" jsonschema_description:"Empty if the proposed fix is right; otherwise a better one."`
+	BadPatch    bool      `json:"bad_patch" jsonschema_description:"The proposed replacement is wrong or incomplete."`
 	DuplicateOf string    `json:"duplicate_of" jsonschema_description:"The id of an earlier candidate that is the same defect, or empty."`
 	Prose       Prose     `json:"prose"`
 	Criterion   int       `json:"criterion" jsonschema_description:"The number of the acceptance criterion at stake, or 0."`

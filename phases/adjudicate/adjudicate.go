@@ -130,7 +130,9 @@ func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
 	if f.Votes < 2 {
 		f.Confidence = ruling.Confidence
 	}
-	f.Fix = cmp.Or(ruling.Fix, f.Fix)
+	if f.Fix = cmp.Or(ruling.Fix, f.Fix); ruling.BadPatch {
+		f.Replacement, f.Applies = "", false
+	}
 	return f
 }
 

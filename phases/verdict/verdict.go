@@ -31,7 +31,7 @@ func Withhold(review schema.Review, status schema.Status, reason string) schema.
 
 func decide(r schema.Review) (schema.Verdict, string) {
 	if n := count(r.Findings, func(f schema.Finding) bool { return f.Blocking }); n > 0 {
-		return schema.Reject, fmt.Sprintf("%s at or above the %s threshold", schema.Count(n, "confirmed finding"), r.Run.Threshold)
+		return schema.Reject, fmt.Sprintf("%s at the threshold (%s)", schema.Count(n, "confirmed defect"), r.Run.Threshold)
 	}
 	if cause := firstGap(r, schema.PreventsVerdict); cause != "" {
 		return schema.NoVerdict, cause
