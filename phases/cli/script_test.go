@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestScripts runs testdata/script against the real binary. docs/development.md lists the commands.
+func TestScripts(t *testing.T) {
+	project, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin := t.TempDir()
+	if err := errors.Join(build(project, bin), linkTools(bin)); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                filepath.Join(project, "testdata", "script"),
+		Setup:              func(env *testscript.Env) error { return setUp(env, project, bin) },
+		Cmds:               scriptCommands(),
+		Condition:          installed,
+		RequireUniqueNames: true,
+	})
+}
+
+func build(project, bin string) error {
+	// `go test` reuses a result unless a file that the test looked at has changed.
+	for _, source := range []string{"main.go", "phases", "prompts", "schema", "script"} {
+		err := filepath.WalkDir(filepath.Join(project, source), func(path string, _ fs.DirEntry, _ error) error {
+			_, err := os.Stat(path)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(bin, "gh-review"), ".")
+	cmd.Dir, cmd.Env = project, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// tools is all that a script finds on its PATH, so that it cannot start a logged-in agent.
+const tools = "git sh bash env basename cat chmod cp cut dirname find grep head ln ls mkdir mv readlink rm sed sleep sort tail touch tr uname wc"
+
+func linkTools(bin string) error {
+	for name := range strings.FieldsSeq(tools) {
+		if err := link(name, bin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func link(program, dir string) error {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return err
+	}
+	return os.Symlink(path, filepath.Join(dir, program))
+}
+
+// installed answers a condition such as [gh]. CI must not pass by skipping.
+func installed(program string) (bool, error) {
+	if program != "gh" {
+		return false, errors.New("unknown condition")
+	}
+	_, err := exec.LookPath(program)
+	if err != nil && os.Getenv("CI") == "true" {
+		return false, fmt.Errorf("CI=true needs %s: %w", program, err)
+	}
+	return err == nil, nil
+}
+
+// action is a script command. It returns its error, so that `on` can run it from a server's goroutine.
+type action struct {
+	usage    string
+	required int
+	run      func(w *world, args []string, out io.Writer) error
+}
+
+func actions() map[string]action {
+	return map[string]action{
+		"exit":      {"CODE PROGRAM [ARG...]", 2, (*world).runPiped},
+		"terminal":  {"CODE PROGRAM [ARG...]", 2, (*world).runOnTerminal},
+		"gh-review": {"[ARG...]", 0, succeeds("gh-review")},
+		"gh":        {"[ARG...]", 0, succeeds("gh")},
+		"git":       {"[ARG...]", 0, (*world).userGit},
+		"use":       {"PROGRAM...", 1, (*world).use},
+		"answer":    {"TEXT KEYS", 2, (*world).queueAnswer},
+		"on":        {"model|hub PATTERN [N] COMMAND [ARG...]", 3, (*world).addHook},
+		"signal":    {"INT|TERM|KILL", 1, (*world).signal},
+		"repo":      {"[KEY=VALUE...]", 0, (*world).createRepo},
+		"push":      {"[-amend] DIR [BRANCH]", 1, (*world).push},
+		"rebase":    {"", 0, (*world).rebase},
+		"lines":     {"FILE COUNT [TEXT]", 2, (*world).writeLines},
+		"rev":       {"VARIABLE REVISION", 2, (*world).rev},
+		"hub":       {"COMMAND [ARG...]", 1, func(w *world, args []string, out io.Writer) error { return w.hub.Command(args, out) }},
+		"reply":     {"NAME JSON|FILE", 2, (*world).reply},
+		"calls":     {"", 0, (*world).printCalls},
+		"prefix":    {"CALL CALL...", 2, (*world).printPrefix},
+		"json":      {"EXPR WANT", 2, (*world).checkJSON},
+		"snapshot":  {"", 0, (*world).snapshot},
+		"unchanged": {"", 0, (*world).unchanged},
+	}
+}
+
+func (w *world) do(name string, args []string, out io.Writer) error {
+	a, known := actions()[name]
+	if !known {
+		return fmt.Errorf("unknown command %q", name)
+	}
+	if len(args) < a.required {
+		return fmt.Errorf("usage: %s %s", name, a.usage)
+	}
+	return a.run(w, args, out)
+}
+
+func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
+	cmds := map[string]func(*testscript.TestScript, bool, []string){}
+	for name := range actions() {
+		cmds[name] = func(ts *testscript.TestScript, negated bool, args []string) {
+			if negated {
+				ts.Fatalf("%s cannot be negated: assert the exact result, as with `exit CODE`", name)
+			}
+			w := ts.Value(worldKey{}).(*world)
+			w.ts = ts
+			ts.Check(w.do(name, args, stdout{ts}))
+		}
+	}
+	return cmds
+}
+
+// stdout replaces the script's last output only once something is written.
+type stdout struct{ ts *testscript.TestScript }
+
+func (s stdout) Write(data []byte) (int, error) { return s.ts.Stdout().Write(data) }

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"gh-review/phases/internal/fake/hub"
+	"gh-review/phases/internal/fake/model"
+)
+
+// world is everything that one script can reach.
+type world struct {
+	ts            *testscript.TestScript
+	work, project string
+	setupEnv      []string
+	hub           *hub.Server
+	model         *model.Server
+
+	callsShown int
+	lastJSON   string
+	answers    []answer
+	before     map[string]string
+
+	mu       sync.Mutex
+	hooks    []*hook
+	process  *os.Process
+	problems []error // met by a server; they fail the command that is running
+}
+
+type worldKey struct{}
+
+const gitConfig = `[user]
+	name = author
+	email = author@example.com
+[init]
+	defaultBranch = main
+[maintenance]
+	auto = false
+[url "file://%s/"]
+	insteadOf = https://github.com/
+	insteadOf = git@github.com:
+	insteadOf = https://github.example.com/
+`
+
+func setUp(env *testscript.Env, project, bin string) error {
+	w := &world{work: env.WorkDir, project: project}
+	w.hub, w.model = hub.New(w.path(".hub")), model.New(w.path("replies"))
+	env.Values[worldKey{}] = w
+	socket, err := w.serveHub(env)
+	if err != nil {
+		return err
+	}
+	env.Vars = append(env.Vars,
+		"PROJECT="+project, "HOME="+w.path("home"), "PATH="+w.path("bin")+string(os.PathListSeparator)+bin, "TERM=xterm-256color",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file", "GIT_CEILING_DIRECTORIES="+filepath.Dir(w.work),
+		"GH_CONFIG_DIR="+w.path("home/.config/gh"), "GH_TOKEN=test-token",
+		"GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1", "GH_NO_EXTENSION_UPDATE_NOTIFIER=1",
+		"GH_REVIEW_STATE_DIR="+w.path("state"), "GH_REVIEW_BASE_URL="+serve(env, w.answerModel)+"/v1", "GH_REVIEW_API_KEY=test-key",
+		"GH_REVIEW_MODEL=claude-sonnet-4-6", "GH_REVIEW_SECOND_MODEL=gpt-5.4", "GH_REVIEW_ADJUDICATOR=claude-opus-4-6",
+	)
+	proxy := serve(env, w.refuse)
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
+		env.Vars = append(env.Vars, name+"="+proxy, strings.ToLower(name)+"="+proxy)
+	}
+	w.setupEnv = env.Vars
+	return errors.Join(
+		os.MkdirAll(w.path("bin"), 0o755), os.MkdirAll(w.path("replies"), 0o755),
+		write(w.path("home/.gitconfig"), fmt.Sprintf(gitConfig, w.path(".hub"))),
+		write(w.path("home/.config/gh/config.yml"), "version: 1\nhttp_unix_socket: "+socket+"\n"),
+	)
+}
+
+func serve(env *testscript.Env, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	env.Defer(server.Close)
+	return server.URL
+}
+
+func (w *world) serveHub(env *testscript.Env) (string, error) {
+	dir, err := os.MkdirTemp("", "hub") // $WORK is too long for a socket's name
+	if err != nil {
+		return "", err
+	}
+	env.Defer(func() { _ = os.RemoveAll(dir) })
+	socket := filepath.Join(dir, "socket")
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return "", err
+	}
+	w.hub.OnRequest(func(operation string, _ bool) { w.arrived("hub", operation) })
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: w.hub}}
+	server.Start()
+	env.Defer(server.Close)
+	return socket, nil
+}
+
+func (w *world) answerModel(out http.ResponseWriter, r *http.Request) {
+	w.arrived("model", r.Header.Get("X-Review-Call"))
+	w.model.ServeHTTP(out, r)
+}
+
+// refuse is the proxy for every host but loopback.
+func (w *world) refuse(out http.ResponseWriter, r *http.Request) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.problems = append(w.problems, fmt.Errorf("tried to reach %s", r.Host))
+	http.Error(out, "tests reach no other host", http.StatusForbidden)
+}
+
+// use puts real programs on the script's PATH. Go gets its caches, and no network.
+func (w *world) use(programs []string, _ io.Writer) error {
+	for _, program := range programs {
+		if program != "go" {
+			if err := link(program, w.path("bin")); err != nil {
+				return err
+			}
+			continue
+		}
+		out, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
+		if err != nil {
+			return err
+		}
+		dirs := strings.Split(string(out), "\n")
+		for name, value := range map[string]string{"GOCACHE": dirs[1], "GOMODCACHE": dirs[2], "GOPROXY": "off", "GOTOOLCHAIN": "local"} {
+			w.ts.Setenv(name, value)
+		}
+		if err := os.Symlink(filepath.Join(dirs[0], "bin", "go"), w.path("bin/go")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// path reads a relative name from $WORK.
+func (w *world) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(w.work, name)
+}
+
+func write(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o644)
+}
