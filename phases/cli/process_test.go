@@ -21,7 +21,7 @@ import (
 )
 
 // longestRun only turns a hang into a failure that names its line.
-const longestRun = 5 * time.Minute
+const longestRun = 2 * time.Minute
 
 func succeeds(program string) func(*world, []string, io.Writer) error {
 	return func(w *world, args []string, out io.Writer) error {
@@ -116,12 +116,13 @@ func (w *world) converse(terminal io.ReadWriter) []byte {
 		if screen = append(screen, buffer[:n]...); err != nil {
 			return screen
 		}
-		for ; positions < bytes.Count(screen, []byte(whereIsTheCursor)); positions++ {
-			_, _ = io.WriteString(terminal, cursorPosition)
-		}
+		// Keys go first: a prompt drops whatever it reads along with, and after, a cursor position.
 		if len(w.answers) > 0 && bytes.Contains(screen[answeredUpTo:], []byte(w.answers[0].question)) {
 			_, _ = io.WriteString(terminal, w.answers[0].keys)
 			w.answers, answeredUpTo = w.answers[1:], len(screen)
+		}
+		for ; positions < bytes.Count(screen, []byte(whereIsTheCursor)); positions++ {
+			_, _ = io.WriteString(terminal, cursorPosition)
 		}
 	}
 }
