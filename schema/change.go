@@ -74,6 +74,8 @@ type File struct {
 	Remarks []string
 	Skipped Skip
 	Class   Class
+	// The outlines are empty for a language that has none.
+	OldOutline, NewOutline Outline
 	// Context lists the lines of New that reviewers see besides the hunks.
 	Context []Span
 }
@@ -84,6 +86,14 @@ func (f File) Lines(side Side) []string {
 		return f.Old
 	}
 	return f.New
+}
+
+// Outline returns the declarations of one version of the file.
+func (f File) Outline(side Side) Outline {
+	if side == OldSide {
+		return f.OldOutline
+	}
+	return f.NewOutline
 }
 
 // Counts returns the number of added and removed lines.

@@ -99,6 +99,8 @@ const (
 	TestsReviewer       = "tests"
 	TypesReviewer       = "types"
 	SweepReviewer       = "sweep"
+	MechanicalReviewer  = "mechanical"
+	PremiseReviewer     = "premise"
 )
 
 // RoleOf returns the role that a reviewer plays. Both logic reviewers play one.
@@ -114,4 +116,5 @@ type Sighting struct {
 	Observation
 	Reviewer string
 	Model    string
+	Certain  bool // established without a model, so it needs no ruling
 }
