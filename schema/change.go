@@ -65,7 +65,7 @@ type File struct {
 	Status  FileStatus
 	OldMode string // empty where the file does not exist
 	NewMode string
-	Old     []string // lines as UTF-8, without their endings
+	Old     []string // lines as UTF-8, without their endings and with secrets masked
 	New     []string
 	Hunks   []Hunk
 	// Opaque means that GitHub shows no diff for the file, so no line of it can take a comment.
@@ -78,6 +78,14 @@ type File struct {
 	OldOutline, NewOutline Outline
 	// Context lists the lines of New that reviewers see besides the hunks.
 	Context []Span
+	// Secrets are the masked values of New that Old does not hold.
+	Secrets []Secret
+}
+
+// Secret is the place of a masked value.
+type Secret struct {
+	Line int
+	Kind string
 }
 
 // Lines returns one version of the file.

@@ -37,7 +37,7 @@ func addHunks(ctx context.Context, repo *git.Repo, files []pending) error {
 		return fmt.Errorf("cannot read git's diff: %w", err)
 	}
 	for _, p := range files {
-		p.file.Old, p.file.New = SplitLines(p.old.text), SplitLines(p.new.text)
+		p.setLines()
 	}
 	for _, compared := range parsed {
 		index, err := strconv.Atoi(max(compared.OldName, compared.NewName))

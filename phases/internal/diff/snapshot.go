@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -41,7 +42,7 @@ func (s *Snapshot) Entry(path string) (git.Entry, bool) {
 	return git.Entry{}, false
 }
 
-// Read returns the text of those paths that are ordinary text files within the size limit.
+// Read returns the text of those paths that are ordinary text files within the size limit, with secrets masked.
 func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -58,7 +59,7 @@ func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string
 	err := s.Repo.ReadBlobs(ctx, unread, MaxFileBytes, func(id string, content []byte) error {
 		s.texts[id] = nil
 		if content != nil && !isBinary(content) {
-			s.texts[id] = new(Decode(content))
+			s.texts[id] = new(secret.Mask(Decode(content)))
 		}
 		return nil
 	})

@@ -1,0 +1,30 @@
+package diff
+
+import (
+	"strings"
+
+	"gh-review/phases/internal/secret"
+	"gh-review/schema"
+)
+
+// setLines gives the file both versions, masked. git compares the real text, so
+// a replaced secret is a changed line even though both sides show one marker.
+func (p pending) setLines() {
+	before, after := p.old.text, p.new.text
+	earlier, found := secret.Find(before), secret.Find(after)
+	p.file.Old, p.file.New = SplitLines(secret.Replace(before, earlier)), SplitLines(secret.Replace(after, found))
+	known := map[string]bool{}
+	for _, m := range earlier {
+		known[before[m.Start:m.End]] = true
+	}
+	line, counted := 1, 0
+	for _, m := range found {
+		line, counted = line+strings.Count(after[counted:m.Start], "\n"), m.Start
+		if !known[after[m.Start:m.End]] {
+			p.file.Secrets = append(p.file.Secrets, schema.Secret{Line: line, Kind: m.Kind})
+		}
+	}
+	if len(p.file.Secrets) > 0 && len(known) > 0 {
+		p.file.Remarks = append(p.file.Remarks, "a masked value is new, so lines that look equal may differ")
+	}
+}

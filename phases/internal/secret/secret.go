@@ -1,0 +1,88 @@
+// Package secret finds credentials in text and masks them.
+package secret
+
+import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A marker starts with a parenthesis because YAML reads a bracket as the start of a list.
+const markerStart = "(masked:"
+
+var marker = regexp.MustCompile(regexp.QuoteMeta(markerStart) + `[a-z-]+\)`)
+
+// Match is a secret, or one line of a private key, as byte offsets.
+type Match struct {
+	Start, End int
+	Kind       string
+}
+
+// Find returns the secrets in a text, in order. None overlaps another or holds a line break.
+func Find(text string) []Match {
+	folded := lowerASCII(text)
+	// Of two matches at one place, the earlier in this list names the kind.
+	all := slices.Concat(tokens(text), privateKeys(text), urlPasswords(text), headers(text, folded), assignments(text, folded))
+	slices.SortStableFunc(all, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
+	var matches []Match
+	for _, m := range all {
+		if last := len(matches) - 1; last >= 0 && m.Start < matches[last].End {
+			matches[last].End = max(matches[last].End, m.End)
+		} else {
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+// Mask replaces each secret by a marker such as (masked:aws-key). Lines keep their numbers.
+func Mask(text string) string { return Replace(text, Find(text)) }
+
+// Replace is Mask for a caller that has the result of Find already.
+func Replace(text string, matches []Match) string {
+	if len(matches) == 0 {
+		return text
+	}
+	var masked strings.Builder
+	from := 0
+	for _, m := range matches {
+		masked.WriteString(text[from:m.Start] + markerStart + m.Kind + ")")
+		from = m.End
+	}
+	return masked.String() + text[from:]
+}
+
+// Contains reports whether the text holds a marker.
+func Contains(text string) bool { return marker.MatchString(text) }
+
+// occurrences yields each offset of a literal. Patterns run only there, which keeps ordinary text cheap.
+func occurrences(text, literal string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; ; from += len(literal) {
+			offset := strings.Index(text[from:], literal)
+			if from += offset; offset < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+// restOfLine is bounded, so that a minified file does not take quadratic time.
+func restOfLine(text string, from int) string {
+	const longestSecret = 8192
+	line, _, _ := strings.Cut(text[from:min(len(text), from+longestSecret)], "\n")
+	return line
+}
+
+// lowerASCII keeps offsets, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	folded := []byte(text)
+	for i, b := range folded {
+		if 'A' <= b && b <= 'Z' {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return string(folded)
+}

@@ -1,0 +1,104 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+)
+
+// PrivateKey is the kind of a secret that spans lines.
+const PrivateKey = "private-key"
+
+// shape is a token that its issuer made recognisable.
+type shape struct {
+	kind, prefix string
+	rest         *regexp.Regexp
+}
+
+func newShape(kind, prefix, rest string) shape {
+	return shape{kind, prefix, regexp.MustCompile(`^(?:` + rest + `)`)}
+}
+
+var shapes = []shape{
+	newShape("github-token", "gh", `[pousr]_[A-Za-z0-9]{36,}`),
+	newShape("github-token", "github_pat_", `[A-Za-z0-9]{22}_\w{30,}`),
+	newShape("gitlab-token", "glpat-", `[\w-]{20,}`),
+	newShape("aws-key", "AKIA", `[A-Z0-9]{16}\b`),
+	newShape("aws-key", "ASIA", `[A-Z0-9]{16}\b`),
+	newShape("anthropic-key", "sk-ant-", `[a-z]+\d\d-[\w-]{20,}`),
+	newShape("openrouter-key", "sk-or-v1-", `[A-Za-z0-9]{32,}`),
+	newShape("openai-key", "sk-", `(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,}`),
+	newShape("google-key", "AIza", `[\w-]{35,}`),
+	newShape("google-key", "GOCSPX-", `[\w-]{28,}`),
+	newShape("google-token", "ya29.", `[\w.-]{30,}`),
+	newShape("slack-token", "xox", `[abeprs]-\d[A-Za-z0-9-]{18,}`),
+	newShape("slack-token", "xapp-", `\d-[A-Za-z0-9-]{20,}`),
+	newShape("slack-webhook", "hooks.slack.com/services/", `T\w+/B\w+/\w{20,}`),
+	newShape("stripe-key", "sk_", `(?:live|test)_[A-Za-z0-9]{20,}`),
+	newShape("stripe-key", "rk_", `(?:live|test)_[A-Za-z0-9]{20,}`),
+	newShape("stripe-key", "whsec_", `[A-Za-z0-9]{24,}`),
+	newShape("linear-key", "lin_", `(?:api|oauth)_[A-Za-z0-9]{32,}`),
+	newShape("npm-token", "npm_", `[A-Za-z0-9]{36,}`),
+	newShape("pypi-token", "pypi-AgE", `[\w-]{50,}`),
+	newShape("jwt", "eyJ", `[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}`),
+}
+
+func tokens(text string) []Match {
+	var matches []Match
+	for _, s := range shapes {
+		for start := range occurrences(text, s.prefix) {
+			if !startsWord(text, start) {
+				continue
+			}
+			from := start + len(s.prefix)
+			if rest := s.rest.FindString(restOfLine(text, from)); rest != "" && !isExample(rest) {
+				matches = append(matches, Match{start, from + len(rest), s.kind})
+			}
+		}
+	}
+	return matches
+}
+
+// startsWord also accepts a place after an escape such as \n or %3D.
+func startsWord(text string, at int) bool {
+	return at == 0 || !isAlphanumeric(rune(text[at-1])) || at >= 2 && text[at-2] == '\\' || at >= 3 && text[at-3] == '%'
+}
+
+var (
+	keyHeader = regexp.MustCompile(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
+	keyPiece  = regexp.MustCompile(`\\+[nrt]|[A-Za-z0-9+/=]+`)
+)
+
+// privateKeys matches only a key's base64, so that the quotes and escapes around it survive.
+func privateKeys(text string) []Match {
+	var matches []Match
+	for start := range occurrences(text, "-----BEGIN ") {
+		if header := keyHeader.FindString(restOfLine(text, start)); header != "" {
+			matches = append(matches, keyBody(text, start+len(header))...)
+		}
+	}
+	return matches
+}
+
+func keyBody(text string, from int) []Match {
+	const longestKey, longestGap, shortestLine = 32 << 10, 200, 16
+	body, _, closed := strings.Cut(text[from:min(len(text), from+longestKey)], "-----")
+	var matches, short []Match
+	reached := 0
+	for _, at := range keyPiece.FindAllStringIndex(body, -1) {
+		piece, m := body[at[0]:at[1]], Match{from + at[0], from + at[1], PrivateKey}
+		switch {
+		case at[0]-reached > longestGap:
+			return matches
+		case piece[0] == '\\' || !strings.ContainsFunc(piece, isAlphanumeric):
+		case len(piece) >= shortestLine && (len(matches) > 0 || !isWordy(piece)):
+			matches, short, reached = append(matches, m), nil, at[1]
+		default:
+			short = append(short, m)
+		}
+	}
+	// The last line may be short, and PGP adds a checksum.
+	if closed && len(matches) > 0 && len(short) <= 2 && !Contains(body[reached:]) {
+		matches = append(matches, short...)
+	}
+	return matches
+}

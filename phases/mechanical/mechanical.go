@@ -1,0 +1,98 @@
+// Package mechanical finds the defects that need no model. Check is pure.
+package mechanical
+
+import (
+	"strings"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+// Options is the evidence and policy that come from outside the change.
+type Options struct {
+	Lint []LintResult
+	// StrictSize makes size findings important, because the quality bar asks for it.
+	StrictSize bool
+}
+
+// Check runs every check on the changed files.
+func Check(files []schema.File, options Options) []schema.Sighting {
+	var sightings []schema.Sighting
+	var sound []schema.File
+	for _, file := range files {
+		sightings = append(sightings, secrets(file)...)
+		if !checkable(file) {
+			continue
+		}
+		// Whatever else a tool says about a broken file has the same cause.
+		broken := conflicts(file)
+		if len(broken) == 0 || !broken[0].Certain {
+			if errors := syntax(file, files); len(errors) > 0 && (len(broken) == 0 || errors[0].Certain) {
+				broken = errors
+			}
+		}
+		if len(broken) == 0 || !broken[0].Certain {
+			sound = append(sound, file)
+		}
+		sightings = append(sightings, broken...)
+	}
+	sightings = append(sightings, lint(sound, files, options.Lint)...)
+	return append(sightings, sizes(sound, files, options.StrictSize)...)
+}
+
+func checkable(file schema.File) bool {
+	// A package manager cannot read a broken lock file either.
+	read := file.Skipped == "" || file.Skipped == schema.SkipLock
+	return read && len(file.Hunks) > 0 && file.Status != schema.Deleted && file.NewMode != schema.SymlinkMode && !filetype.IsFixture(file.Path)
+}
+
+// certain reports an observation at a line of the file.
+func certain(file schema.File, side schema.Side, line int, o schema.Observation) schema.Sighting {
+	o.Path, o.Side, o.Line, o.EndLine, o.Quote = file.Path, side, line, line, file.Lines(side)[line-1]
+	o.Confidence = schema.High
+	return schema.Sighting{Observation: o, Reviewer: schema.MechanicalReviewer, Certain: true}
+}
+
+// doubted leaves a sighting to the adjudicator, if there is a reason for doubt.
+func doubted(s schema.Sighting, doubt string) schema.Sighting {
+	if doubt != "" {
+		s.Certain, s.Severity, s.Confidence = false, schema.Important, schema.Medium
+		s.Evidence += " " + doubt
+	}
+	return s
+}
+
+// addedLines is the set of line numbers that the change wrote.
+func addedLines(file schema.File) map[int]bool {
+	added := map[int]bool{}
+	for _, hunk := range file.Hunks {
+		for _, line := range hunk.Lines {
+			if line.Op == schema.Add {
+				added[line.New] = true
+			}
+		}
+	}
+	return added
+}
+
+// nearestChange finds the changed line closest to a line of the new version. It
+// avoids blank lines, which cannot be quoted, and prefers an added line.
+func nearestChange(file schema.File, target int) (schema.Side, int) {
+	side, number, least := schema.NewSide, 0, 0
+	for _, hunk := range file.Hunks {
+		for _, line := range hunk.Lines {
+			cost, lineSide := 2*max(line.New-target, target-line.New), schema.NewSide
+			if line.Op == schema.Remove {
+				cost, lineSide = cost+3, schema.OldSide
+			}
+			if strings.TrimSpace(line.Text) == "" {
+				cost += 2*len(file.New) + 6
+			}
+			if line.Op != schema.Keep && (number == 0 || cost < least) {
+				number, _ = line.On(lineSide)
+				side, least = lineSide, cost
+			}
+		}
+	}
+	return side, number
+}

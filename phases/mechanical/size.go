@@ -1,0 +1,101 @@
+package mechanical
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+const (
+	longestFile     = 300
+	longestFunction = 50
+	mostPerSizeRule = 2
+	sizeEvidence    = "Size rule: "
+)
+
+// IsSizeHint reports whether a sighting comes from a size rule.
+func IsSizeHint(s schema.Sighting) bool {
+	return s.Reviewer == schema.MechanicalReviewer && strings.HasPrefix(s.Evidence, sizeEvidence)
+}
+
+func sizes(sound, all []schema.File, strict bool) []schema.Sighting {
+	code := slices.DeleteFunc(slices.Clone(sound), func(f schema.File) bool { return !isProductCode(f) })
+	var hints []schema.Sighting
+	for _, found := range [][]schema.Sighting{longFiles(code), longFunctions(code, all), repeats(code, all)} {
+		hints = append(hints, found[:min(len(found), mostPerSizeRule)]...)
+	}
+	for i := range hints {
+		hints[i].Kind, hints[i].Severity, hints[i].Evidence = schema.Maintainability, schema.Suggestion, sizeEvidence+hints[i].Evidence
+		if strict {
+			hints[i].Severity = schema.Important
+		}
+	}
+	return hints
+}
+
+func isProductCode(f schema.File) bool {
+	return filetype.IsCode(f.Path) && !filetype.IsTest(f.Path) && !filetype.IsGenerated(f.Path) && !filetype.IsVendored(f.Path)
+}
+
+func longFiles(files []schema.File) []schema.Sighting {
+	var hints []schema.Sighting
+	for _, file := range files {
+		if len(file.Old) <= longestFile && len(file.New) > longestFile {
+			side, line := nearestChange(file, longestFile+1)
+			hints = append(hints, certain(file, side, line, schema.Observation{
+				Claim:    fmt.Sprintf("This change takes the file past %d lines.", longestFile),
+				Why:      "A long file tends to hold several jobs, and is harder to read and to change.",
+				Evidence: fmt.Sprintf("it had %d lines and has %d.", len(file.Old), len(file.New)),
+				Fix:      "Move a part that has its own job into another file.",
+			}))
+		}
+	}
+	return hints
+}
+
+// length leaves out the doc comment.
+func length(d schema.Declaration) int { return d.Span.Last - d.Line + 1 }
+
+func isLongFunction(d schema.Declaration) bool { return d.Callable() && length(d) > longestFunction }
+
+func longFunctions(files, all []schema.File) []schema.Sighting {
+	// A function that was long in any file has at most moved.
+	wasLong := map[string]bool{}
+	for _, file := range all {
+		for _, d := range file.OldOutline {
+			wasLong[d.FullName()] = wasLong[d.FullName()] || isLongFunction(d)
+		}
+	}
+	var hints []schema.Sighting
+	for _, file := range files {
+		for _, d := range file.NewOutline {
+			if isLongFunction(d) && !wasLong[d.FullName()] && length(d)-growth(file, d) <= longestFunction {
+				hints = append(hints, certain(file, schema.NewSide, d.Line, schema.Observation{
+					Claim:    fmt.Sprintf("This change takes %s past %d lines.", d.FullName(), longestFunction),
+					Why:      "A long function is harder to follow and to test.",
+					Evidence: fmt.Sprintf("it has %d lines.", length(d)),
+					Fix:      "Give one of its steps a function of its own.",
+				}))
+			}
+		}
+	}
+	return hints
+}
+
+// growth is the lines added to a declaration less those removed, which holds across a rename.
+func growth(file schema.File, d schema.Declaration) int {
+	lines := 0
+	for _, hunk := range file.Hunks {
+		for _, line := range hunk.Lines {
+			if inside := d.Line <= line.New && line.New <= d.Span.Last; inside && line.Op == schema.Add {
+				lines++
+			} else if inside && line.Op == schema.Remove {
+				lines--
+			}
+		}
+	}
+	return lines
+}
