@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/store"
@@ -30,6 +31,9 @@ type run struct {
 	pinned  scope.Pinned
 	store   store.Target
 
+	workspace string // an absolute folder, or empty
+	settings  config.Settings
+
 	head, base *diff.Snapshot
 	dossier    schema.Dossier
 	tooLarge   bool // and nobody agreed to go on
@@ -43,8 +47,11 @@ type run struct {
 // start pins the change and chooses the models.
 func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
 	r := &run{Options: options, console: console, client: llm.NewClient(llm.Options{Observer: console})}
-	var err error
-	if r.roles, err = llm.Resolve(options.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
+	err := r.takeUserConfig()
+	if err != nil {
+		return nil, err
+	}
+	if r.roles, err = llm.Resolve(r.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
 		r.noModel = err
 	} else if err != nil {
 		return nil, err
@@ -76,7 +83,10 @@ func (r *run) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if change.Files, err = plan.Skip(ctx, r.base, change.Files); err != nil {
+	if err := r.configure(ctx, change); err != nil {
+		return err
+	}
+	if change.Files, err = plan.Skip(ctx, r.base, change.Files, r.settings.Ignore); err != nil {
 		return err
 	}
 	change.Files = trace.WithContext(change.Files)

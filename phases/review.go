@@ -22,6 +22,7 @@ type Options struct {
 	Focus      []string
 	Exceptions []string
 	Threshold  schema.Severity
+	Workspace  string
 	Models     llm.Choice
 	Quick      bool
 	DryRun     bool

@@ -3,16 +3,19 @@ package schema
 import (
 	"embed"
 	"encoding/json"
+	"strings"
 
 	"github.com/invopop/jsonschema"
 )
 
 // Catalog maps the name of each committed schema to the type that it is generated from.
 var Catalog = map[string]any{
-	"brief":    Brief{},
-	"findings": Findings{},
-	"rulings":  Rulings{},
-	"review":   Review{},
+	"brief":       Brief{},
+	"findings":    Findings{},
+	"rulings":     Rulings{},
+	"config":      Config{},
+	"user-config": UserConfig{},
+	"review":      Review{},
 }
 
 //go:embed json
@@ -30,8 +33,9 @@ func JSON(name string) []byte {
 // Generate derives a schema from its Go type.
 func Generate(name string) ([]byte, error) {
 	_, isReply := Catalog[name].(Reply)
+	isSettings := strings.HasSuffix(name, "config")
 	// Providers refuse references and unknown keywords. Our own documents may gain fields.
-	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, AllowAdditionalProperties: !isReply}
+	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, AllowAdditionalProperties: !isReply && !isSettings}
 	generated := reflector.Reflect(Catalog[name])
 	if isReply {
 		generated.Version = ""

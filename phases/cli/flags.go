@@ -31,6 +31,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(phrases{&o.Focus}, "focus", "Give `TEXT` extra attention (repeatable, or split on ;)")
 	f.Var(phrases{&o.Exceptions}, "exception", "Do not remark on `TEXT` (repeatable, or split on ;)")
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
+	f.StringVar(&o.Workspace, "workspace", "", "The `DIR` that holds related repositories and their knowledge base")
 	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
 	f.BoolVar(&o.DryRun, "dry-run", false, "Show the plan and its cost; call no model")
 	f.BoolVarP(&o.Yes, "yes", "y", false, "Accept each question's default, and a large plan")

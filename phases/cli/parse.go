@@ -11,7 +11,6 @@ import (
 
 	"gh-review/phases"
 	"gh-review/phases/scope"
-	"gh-review/schema"
 )
 
 // invocation is a command line, understood.
@@ -77,7 +76,6 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 			err = fmt.Errorf("--%s needs a value", flag.Name)
 		}
 	})
-	in.options.Threshold = cmp.Or(in.options.Threshold, schema.Critical)
 	return cmp.Or(err, in.takeTarget(flags.Args()), in.output.check())
 }
 

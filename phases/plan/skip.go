@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/filetype"
 	"gh-review/schema"
@@ -14,9 +15,23 @@ import (
 
 // Skip marks the files that no reviewer needs to read. What counts as generated
 // comes from the base, so that a change cannot excuse its own files.
-func Skip(ctx context.Context, base *diff.Snapshot, files []schema.File) ([]schema.File, error) {
+func Skip(ctx context.Context, base *diff.Snapshot, files []schema.File, ignore []schema.Glob) ([]schema.File, error) {
 	generated, err := generatedByAttribute(ctx, base, files)
-	return skipByName(files, generated), err
+	return skipByName(skipIgnored(files, ignore), generated), err
+}
+
+func skipIgnored(files []schema.File, ignore []schema.Glob) []schema.File {
+	files = slices.Clone(files)
+	for i, file := range files {
+		if config.Matches(ignore, file.Path) && config.Matches(ignore, file.OldPath) && !steersReviews(file) {
+			files[i].Skipped = schema.SkipIgnored
+		}
+	}
+	return files
+}
+
+func steersReviews(file schema.File) bool {
+	return config.Governs(file.Path) || config.Governs(file.OldPath)
 }
 
 func skipByName(files []schema.File, generated map[string]bool) []schema.File {
@@ -44,6 +59,8 @@ func machineWritten(file schema.File, generated map[string]bool) schema.Skip {
 	// Both names must qualify, or a rename would take a file out of review.
 	both := func(is func(string) bool) bool { return is(file.Path) && is(file.OldPath) }
 	switch {
+	case steersReviews(file):
+		return ""
 	case both(filetype.IsVendored):
 		return schema.SkipVendored
 	case both(filetype.IsLock):

@@ -31,6 +31,16 @@ func (c Choice) or(other Choice) Choice {
 	return Choice{cmp.Or(c.Model, other.Model), cmp.Or(c.Second, other.Second), cmp.Or(c.Adjudicator, other.Adjudicator)}
 }
 
+// Over fills the open roles from the environment, and then from the user's saved choice.
+// A first model named for this run sets the saved ones aside, so that it alone can fill every role.
+func (c Choice) Over(saved Choice, getenv func(string) string) Choice {
+	env := func(name string) string { return strings.TrimSpace(getenv(name)) }
+	if c = c.or(Choice{env("GH_REVIEW_MODEL"), env("GH_REVIEW_SECOND_MODEL"), env("GH_REVIEW_ADJUDICATOR")}); c.Model != "" {
+		return c
+	}
+	return c.or(saved)
+}
+
 // Roles holds the two reviewing models and the one that rules on their findings.
 type Roles struct{ First, Second, Adjudicator Model }
 
@@ -61,7 +71,7 @@ func DefaultRoles() Roles {
 // Resolve fills each role from the flags, then the environment, then the pinned defaults.
 func Resolve(choice Choice, getenv func(string) string) (Roles, error) {
 	env := func(name string) string { return strings.TrimSpace(getenv(name)) }
-	choice = choice.or(Choice{env("GH_REVIEW_MODEL"), env("GH_REVIEW_SECOND_MODEL"), env("GH_REVIEW_ADJUDICATOR")})
+	choice = choice.Over(Choice{}, getenv)
 	if choice.Model == "" {
 		choice = choice.or(pinned(env))
 	}

@@ -1,0 +1,37 @@
+package schema
+
+// Config is a repository's .github/review.yml. The loader and the schema both follow the json tags.
+type Config struct {
+	Stack            []string          `json:"stack,omitempty" jsonschema_description:"The built-in rule packs that may load. By default they are detected from manifests."`
+	Ignore           []Glob            `json:"ignore,omitempty" jsonschema_description:"Files that no reviewer reads."`
+	Focus            []string          `json:"focus,omitempty" jsonschema_description:"What gets extra attention in every review."`
+	Exceptions       []string          `json:"exceptions,omitempty" jsonschema_description:"What reviewers do not remark on."`
+	PathInstructions []PathInstruction `json:"path_instructions,omitempty" jsonschema_description:"Rules for some files only."`
+	Threshold        Severity          `json:"threshold,omitempty" jsonschema_description:"The severity that rejects. The default is critical."`
+	Agents           *bool             `json:"agents,omitempty" jsonschema_description:"Whether to read the workspace's knowledge base. The default is true."`
+}
+
+// UsesKnowledgeBase reports whether a workspace's AGENTS.md and .agents folder are read.
+func (c Config) UsesKnowledgeBase() bool { return c.Agents == nil || *c.Agents }
+
+// Glob is a pattern for paths, written as in .gitignore.
+type Glob string
+
+// PathInstruction is a rule for the files that match.
+type PathInstruction struct {
+	Path         []Glob `json:"path"`
+	Instructions string `json:"instructions"`
+}
+
+// UserConfig is review.yml in gh's config folder. Unlike a repository's, it may name models.
+type UserConfig struct {
+	Models    ModelNames `json:"models,omitempty" jsonschema_description:"The model of each role, as provider:name."`
+	Workspace string     `json:"workspace,omitempty" jsonschema_description:"The folder that holds related repositories and their knowledge base."`
+}
+
+// ModelNames is the user's standing choice of models.
+type ModelNames struct {
+	Model       string `json:"model,omitempty"`
+	SecondModel string `json:"second_model,omitempty"`
+	Adjudicator string `json:"adjudicator,omitempty"`
+}
