@@ -5,11 +5,15 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 
+	"gh-review/phases/gather"
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -79,6 +83,27 @@ func (r *run) notePending(ctx context.Context, inForce config.Settings, change s
 	if local.Source != "" && !slices.Contains(edited, local.Source) && (err != nil || !reflect.DeepEqual(local, inForce)) {
 		r.announce("Not in force: " + local.Source + " in your work tree differs from the base, which settings come from.")
 	}
+}
+
+// gatherRules adds to the dossier what its files are judged by.
+func (r *run) gatherRules(ctx context.Context) error {
+	files := r.dossier.Reviewed()
+	stack, err := gather.FindStack(ctx, r.base, r.head, r.settings.Stack, files)
+	if err != nil {
+		return err
+	}
+	r.stack, r.dossier.Versions = stack.Names, stack.Versions
+	if others := config.WithoutPack(stack.Names); len(others) > 0 && !r.settings.IsFallback() {
+		r.notes = union(r.notes, []string{"No built-in pack for " + schema.Enumerate(others) + ". The packs are " + strings.Join(config.Packs, ", ") + "."})
+	}
+	from := gather.Sources{Tree: r.ruleTree(), Settings: r.settings, Workspace: r.workspace, Repo: path.Base(r.pinned.Subject.Repo), Stack: stack}
+	r.dossier.Rules, err = gather.Rules(ctx, from, files)
+	return err
+}
+
+func (r *run) describeRules(into *schema.Run) {
+	into.Config, into.Stack = r.settings.Source, r.stack
+	into.Versions, into.Rules = r.dossier.Versions, prompts.RulesUsed(r.dossier)
 }
 
 // announce says something once, now and in the report.

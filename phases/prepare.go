@@ -33,6 +33,7 @@ type run struct {
 
 	workspace string // an absolute folder, or empty
 	settings  config.Settings
+	stack     []string
 
 	head, base *diff.Snapshot
 	dossier    schema.Dossier
@@ -91,6 +92,9 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	change.Files = trace.WithContext(change.Files)
 	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
+	if err := r.gatherRules(ctx); err != nil {
+		return err
+	}
 	r.dossier.Chunks = plan.Chunks(r.dossier)
 	r.gaps = plan.Gaps(change.Files)
 	return nil

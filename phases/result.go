@@ -28,6 +28,7 @@ func (r *run) draft() schema.Review {
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
 	}
+	r.describeRules(&draft.Run)
 	if r.noModel == nil {
 		draft.Run.Models = r.roles.Describe()
 	} else if len(d.Chunks) > 0 {

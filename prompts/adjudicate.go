@@ -25,6 +25,7 @@ type Passage struct {
 func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) schema.Prompt {
 	var p page
 	p.introduction(d)
+	p.adjudicatorRules(d, candidates)
 	p.heading("The code")
 	p.passages(code)
 	p.heading("Candidates")

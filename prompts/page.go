@@ -10,7 +10,7 @@ import (
 	"unicode"
 )
 
-//go:embed *.md roles
+//go:embed *.md roles packs checklists
 var files embed.FS
 
 func text(name string) string {

@@ -31,6 +31,7 @@ func ReviewMaterial(d schema.Dossier, files []schema.File) Material {
 	var p page
 	p.introduction(d)
 	p.section("Summary by another model", d.Summary)
+	p.reviewerRules(d, files)
 	p.list("Also changed, and not yours to review", otherFiles(d.Change, files))
 	p.heading("Files to review")
 	for _, file := range files {

@@ -8,6 +8,8 @@ type Dossier struct {
 	Chunks     []Chunk
 	Focus      []string
 	Exceptions []string
+	Rules      []Rule // in order of precedence
+	Versions   []Versions
 	Summary    string // the brief's
 }
 

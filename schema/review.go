@@ -143,15 +143,19 @@ type Usage struct {
 
 // Run records how a review was made.
 type Run struct {
-	Threshold  Severity `json:"threshold"`
-	Quick      bool     `json:"quick"`
-	Scope      []string `json:"scope"`
-	Focus      []string `json:"focus"`
-	Exceptions []string `json:"exceptions"`
-	Models     Models   `json:"models"`
-	Notes      []string `json:"notes" jsonschema_description:"Facts about the run that are not gaps, such as a step that was not needed."`
-	Planned    []Call   `json:"planned_calls" jsonschema_description:"Filled by a dry run."`
-	Estimate   Usage    `json:"estimate" jsonschema_description:"What the planned calls would consume."`
+	Threshold  Severity   `json:"threshold"`
+	Quick      bool       `json:"quick"`
+	Scope      []string   `json:"scope"`
+	Focus      []string   `json:"focus"`
+	Exceptions []string   `json:"exceptions"`
+	Config     string     `json:"config" jsonschema_description:"The file that the settings came from, or empty."`
+	Stack      []string   `json:"stack"`
+	Versions   []Versions `json:"versions"`
+	Rules      []Rule     `json:"rules"`
+	Models     Models     `json:"models"`
+	Notes      []string   `json:"notes" jsonschema_description:"Facts about the run that are not gaps, such as a step that was not needed."`
+	Planned    []Call     `json:"planned_calls" jsonschema_description:"Filled by a dry run."`
+	Estimate   Usage      `json:"estimate" jsonschema_description:"What the planned calls would consume."`
 }
 
 // Models names the model of each role, as provider:name.

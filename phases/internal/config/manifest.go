@@ -131,3 +131,8 @@ func ParseManifest(name, text string) Manifest {
 func InPackOrder(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(Packs), func(pack string) bool { return !slices.Contains(names, pack) })
 }
+
+// WithoutPack returns the names that have no built-in rules.
+func WithoutPack(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(Packs, name) })
+}

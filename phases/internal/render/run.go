@@ -45,7 +45,7 @@ func (r report) plan() []block {
 	for _, call := range r.Run.Planned {
 		calls = append(calls, []line{name(call.Name), plain(rounded(call.InputTokens)), name(call.Model)})
 	}
-	return slices.Concat(section("Files", r.fileTable()), section("Chunks", list(r.chunks())), section("Planned calls", calls))
+	return slices.Concat(section("Files", r.fileTable()), section("Chunks", list(r.chunks())), section("Rules", list(slices.Concat(r.settings(), r.rules()))), section("Planned calls", calls))
 }
 
 func (r report) chunks() []line {
@@ -88,6 +88,7 @@ func (r report) runDetails() []block {
 		labelled("Reviewers", join(", ", linesOf(slices.Compact([]string{run.Models.First, run.Models.Second}), name)...)),
 		labelled("Adjudicator", name(run.Models.Adjudicator)),
 		labelled("Findings", candidates),
+		labelled("Rules", join("; ", r.rules()...)),
 	)
-	return collapse("Run details", append(list(facts), linesOf(run.Notes, prose)...))
+	return collapse("Run details", list(slices.Concat(facts, r.settings(), linesOf(run.Notes, prose))))
 }
