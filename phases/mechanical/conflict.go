@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/outline"
 	"gh-review/schema"
 )
 
@@ -67,8 +68,6 @@ func conflicts(file schema.File) []schema.Sighting {
 var (
 	fence          = regexp.MustCompile("(?m)^\\s*(```|~~~|----$)")
 	hereDocument   = regexp.MustCompile(`<<[-~<]? ?["']?([A-Z_]+)\b`)
-	rawString      = regexp.MustCompile(`\br#+"|R"\w*\(|@"|/\*`)
-	rawStringEnd   = regexp.MustCompile(`"#|\)\w*"|";|\*/`)
 	quotesConflict = []string{".diff", ".patch", ".rej", ".snap", ".txtar", ".golden"}
 )
 
@@ -77,29 +76,26 @@ func conflictDoubt(file schema.File, block conflict) string {
 		return "The block lacks some of its markers, so the line may mean something else."
 	}
 	before := strings.Join(file.New[:block.open-1], "\n")
-	switch extension := path.Ext(file.Path); {
-	case strings.HasSuffix(file.New[block.open-1], " SEARCH") || slices.Contains(quotesConflict, extension):
+	switch {
+	case strings.HasSuffix(file.New[block.open-1], " SEARCH") || slices.Contains(quotesConflict, path.Ext(file.Path)):
 		return "The block may be part of a patch or of recorded output."
 	case filetype.IsProse(file.Path) && len(fence.FindAllString(before, -1))%2 == 1:
 		return "The block is inside a code fence, so it may be an example."
-	case extension != ".go" && filetype.IsCode(file.Path) && endsInString(before):
+	case filetype.IsCode(file.Path) && inString(file, block.open, before):
 		return "The block seems to be inside a string or a comment, so it may be an example."
 	}
 	return ""
 }
 
-// endsInString guesses, for any language, whether the code stops inside text that spans lines.
-func endsInString(code string) bool {
-	for _, quote := range []string{`"""`, `'''`, "`", `"`} {
-		if (strings.Count(code, quote)-strings.Count(code, `\`+quote)-strings.Count(code, "'"+quote+"'"))%2 == 1 {
+// inString reports whether a line is in a string or a comment. It guesses for a language that has no outline.
+func inString(file schema.File, line int, before string) bool {
+	if outline.Family(file.Path) != "" {
+		return !strings.HasPrefix(outline.Mask(file.Path, file.New)[line-1], "<<<<<<<")
+	}
+	if all := hereDocument.FindAllStringSubmatchIndex(before, -1); len(all) > 0 {
+		if at := all[len(all)-1]; !strings.Contains(before[at[1]:], before[at[2]:at[3]]) {
 			return true
 		}
 	}
-	if all := hereDocument.FindAllStringSubmatchIndex(code, -1); len(all) > 0 {
-		if at := all[len(all)-1]; !strings.Contains(code[at[1]:], code[at[2]:at[3]]) {
-			return true
-		}
-	}
-	all := rawString.FindAllStringIndex(code, -1)
-	return len(all) > 0 && !rawStringEnd.MatchString(code[all[len(all)-1][1]:])
+	return (strings.Count(before, `"`)-strings.Count(before, `\"`))%2 == 1
 }
