@@ -1,0 +1,55 @@
+// Command evaluate measures the gh-review binary on real repositories. Run it through script/eval.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+var subcommands = map[string]func(binary string, args []string) error{
+	"quiet": quiet,
+	"trace": trace,
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 3 || subcommands[os.Args[2]] == nil {
+		log.Fatalf("usage: script/eval %s [FLAG...] REPO...", strings.Join(slices.Sorted(maps.Keys(subcommands)), "|"))
+	}
+	if err := subcommands[os.Args[2]](os.Args[1], os.Args[3:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// eachRepository parses the flags, then visits a scratch clone of each repository that follows them.
+func eachRepository(binary string, flags *flag.FlagSet, args []string, visit func(*clone) error) error {
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() == 0 {
+		return errors.New("name at least one repository, by the path of a clone")
+	}
+	for _, path := range flags.Args() {
+		if err := withClone(binary, path, visit); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+// printTable aligns rows whose cells are separated by tabs.
+func printTable(rows ...string) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(rows, "\n"))
+	table.Flush()
+}
+
+func printSummary(summary any) error { return json.NewEncoder(os.Stdout).Encode(summary) }
