@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,8 +28,12 @@ func ReadLint(paths []string, root string) ([]LintResult, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--lint %s: %w", name, err)
 		}
-		for _, run := range runs {
-			results = append(results, newRun(run, root).results()...)
+		for i, run := range runs {
+			found, err := newRun(run, root).results()
+			if err != nil {
+				return nil, fmt.Errorf("--lint %s: run %d, %w", name, i+1, err)
+			}
+			results = append(results, found...)
 		}
 	}
 	return results, nil
@@ -97,23 +102,30 @@ func newRun(run gjson.Result, root string) sarifRun {
 	return r
 }
 
-func (r sarifRun) results() []LintResult {
+func (r sarifRun) results() ([]LintResult, error) {
 	var results []LintResult
-	for _, result := range r.Get("results").Array() {
+	for i, result := range r.Get("results").Array() {
 		location := result.Get("locations.0.physicalLocation")
-		first := int(location.Get("region.startLine").Int())
+		line := location.Get("region.startLine")
+		first := int(line.Int())
+		if first == 0 && line.Type == gjson.String {
+			return nil, fmt.Errorf("result %d: startLine is %s, and must be a number", i+1, line.Raw)
+		}
 		if first < 1 || !isProblem(result) {
 			continue
 		}
 		id, rule := r.rule(result)
-		level := cmp.Or(result.Get("level").String(), rule.Get("defaultConfiguration.level").String())
+		level := cmp.Or(result.Get("level").String(), rule.Get("defaultConfiguration.level").String(), "warning")
+		if !slices.Contains([]string{"error", "warning", "note", "none", "info"}, strings.ToLower(level)) {
+			return nil, fmt.Errorf("result %d: the level is %q, and must be error, warning, note or none", i+1, level)
+		}
 		name, local := locate(r.uri(location.Get("artifactLocation")), r.root)
 		results = append(results, LintResult{
 			Tool: r.tool, Rule: id, Message: message(result, rule), IsError: strings.EqualFold(level, "error"),
 			Path: name, Local: local, Span: schema.Span{First: first, Last: max(first, int(location.Get("region.endLine").Int()))},
 		})
 	}
-	return results
+	return results, nil
 }
 
 func isProblem(result gjson.Result) bool {

@@ -63,7 +63,9 @@ func TestBadReports(t *testing.T) {
 		"{\"runs\": []}\n2 issues":   "line 2 is not valid JSON",
 		`[{"filePath": "a.js"}]`:     "not SARIF",
 		`{"runs": [{"results": 1}]}`: "run 1",
-		`{"runs": [{"invocations": [{"executionSuccessful": false}]}]}`: "the linter failed",
+		`{"runs": [{"invocations": [{"executionSuccessful": false}]}]}`:                                                    "the linter failed",
+		`{"runs": [{"results": [{"level": "fatal", "locations": [{"physicalLocation": {"region": {"startLine": 1}}}]}]}]}`: `result 1: the level is "fatal"`,
+		`{"runs": [{"results": [{"locations": [{"physicalLocation": {"region": {"startLine": "n/a"}}}]}]}]}`:               "must be a number",
 	} {
 		if _, err := ReadLint(write(t, filepath.Join(t.TempDir(), "r"), text), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
