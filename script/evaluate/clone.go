@@ -83,7 +83,7 @@ func (c *clone) commit(path string, lines []string) (string, error) {
 	if _, err := c.git("", "update-index", "--cacheinfo", "100644", blob, path); err != nil {
 		return "", err
 	}
-	tree, err := c.git("", "write-tree")
+	tree, err := c.git("", "write-tree", "--missing-ok")
 	if err != nil {
 		return "", err
 	}

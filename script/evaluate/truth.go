@@ -53,7 +53,7 @@ var languages = []language{
 func truth(c *clone) (language, []definition, error) {
 	var main language
 	var files []string
-	if _, err := c.git("", "reset", "--quiet", "--hard"); err != nil {
+	if _, err := c.git("", "read-tree", "HEAD"); err != nil {
 		return main, nil, err
 	}
 	for _, l := range languages {
@@ -67,6 +67,9 @@ func truth(c *clone) (language, []definition, error) {
 	}
 	if files == nil {
 		return main, nil, errors.New("it has no Go, Python, TypeScript, Java or Rust file")
+	}
+	if _, err := c.git(strings.Join(files, "\x00"), "checkout-index", "-z", "--stdin"); err != nil {
+		return main, nil, err
 	}
 	definitions, err := main.oracle(c, files)
 	for i, d := range definitions {

@@ -7,9 +7,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -47,8 +45,8 @@ func goDefinitions(c *clone, files []string) ([]definition, error) {
 }
 
 func (m *goModule) parse(c *clone, files []string) error {
-	manifest, _ := os.ReadFile(filepath.Join(c.dir, "go.mod"))
-	module := regexp.MustCompile(`(?m)^module (\S+)`).FindSubmatch(manifest)
+	manifest, _ := c.git("", "show", "HEAD:go.mod")
+	module := regexp.MustCompile(`(?m)^module (\S+)`).FindStringSubmatch(manifest)
 	if module == nil {
 		return errors.New("no go.mod at its root names the module")
 	}
@@ -64,7 +62,7 @@ func (m *goModule) parse(c *clone, files []string) error {
 		if err != nil {
 			continue // a fixture that is broken on purpose
 		}
-		importPath := path.Join(string(module[1]), path.Dir(name))
+		importPath := path.Join(module[1], path.Dir(name))
 		if strings.HasSuffix(file.Name.Name, "_test") {
 			importPath += "_test"
 		}
