@@ -1,19 +1,23 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"gh-review/phases/checklist"
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
 	"gh-review/phases/review"
 	"gh-review/phases/scope"
@@ -30,6 +34,7 @@ type run struct {
 	noModel error // why there are no roles
 	pinned  scope.Pinned
 	store   store.Target
+	lint    []mechanical.LintResult
 
 	workspace string // an absolute folder, or empty
 	settings  config.Settings
@@ -39,10 +44,11 @@ type run struct {
 	dossier    schema.Dossier
 	tooLarge   bool // and nobody agreed to go on
 
-	brief    schema.Brief
-	findings []schema.Finding
-	gaps     []schema.Gap
-	notes    []string
+	brief     schema.Brief
+	sightings []schema.Sighting
+	findings  []schema.Finding
+	gaps      []schema.Gap
+	notes     []string
 }
 
 // start pins the change and chooses the models.
@@ -62,6 +68,9 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	}
 	if options.Post && r.pinned.PullRequest == nil {
 		return nil, errors.New("--post needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
+	}
+	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
+		return nil, err
 	}
 	r.store = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir)
 	return r, nil
@@ -90,19 +99,23 @@ func (r *run) prepare(ctx context.Context) error {
 	if change.Files, err = plan.Skip(ctx, r.base, change.Files, r.settings.Ignore); err != nil {
 		return err
 	}
-	change.Files = trace.WithContext(change.Files)
+	change.Files = trace.Survey(change.Files)
 	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
 	if err := r.gatherRules(ctx); err != nil {
 		return err
 	}
+	traced := trace.Run(ctx, trace.Input{Change: change, Head: r.head, Workspace: r.workspace})
+	r.dossier.Trace = traced.Trace
 	r.dossier.Chunks = plan.Chunks(r.dossier)
-	r.gaps = plan.Gaps(change.Files)
-	return nil
+	r.gaps = append(plan.Gaps(change.Files), traced.Gaps...)
+	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint}), traced.Sightings...)
+	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s schema.Sighting) bool { return !mechanical.IsSizeHint(s) })
+	return cmp.Or(ctx.Err(), r.refine(ctx))
 }
 
 // agreeOnSize shows an oversize plan, and lets the user narrow it or go on.
 func (r *run) agreeOnSize(ctx context.Context) error {
-	for plan.Oversize(r.dossier.Chunks) && !r.Yes && !r.DryRun && r.noModel == nil {
+	for plan.Oversize(r.dossier.Chunks) && !r.Yes && !r.DryRun && r.mayAskModels() {
 		chunks := r.dossier.Chunks
 		size := fmt.Sprintf("%s in %s", schema.Count(plan.Lines(chunks), "changed line"), schema.Count(len(chunks), "chunk"))
 		for _, chunk := range chunks {
@@ -132,7 +145,7 @@ func (r *run) agreeOnSize(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) mayAskModels() bool { return r.noModel == nil && !r.tooLarge }
+func (r *run) mayAskModels() bool { return r.noModel == nil && !r.NoModel && !r.tooLarge }
 
 func (r *run) panel() review.Panel {
 	return review.Panel{First: r.roles.First, Second: r.roles.Second, Quick: r.Quick}
@@ -140,4 +153,6 @@ func (r *run) panel() review.Panel {
 
 func (r *run) takeBrief(brief schema.Brief, gaps []schema.Gap) {
 	r.brief, r.dossier.Summary, r.gaps = brief, brief.Summary, append(r.gaps, gaps...)
+	premises, doubts := checklist.Premises(r.dossier.Trace.Premises, brief)
+	r.dossier.Trace.Premises, r.sightings = premises, append(r.sightings, doubts...)
 }

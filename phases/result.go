@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/render"
@@ -24,14 +25,16 @@ func (r *run) draft() schema.Review {
 	draft := schema.Review{
 		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
 		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
-		Files:    r.fileEntries(), Chunks: d.Chunks, Findings: r.findings,
+		Files:    r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Findings: r.findings,
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
 	}
 	r.describeRules(&draft.Run)
-	if r.noModel == nil {
+	switch {
+	case r.NoModel:
+	case r.noModel == nil:
 		draft.Run.Models = r.roles.Describe()
-	} else if len(d.Chunks) > 0 {
+	case len(d.Chunks) > 0:
 		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: schema.NoModel, Detail: r.noModel.Error()})
 	}
 	return draft
@@ -72,6 +75,17 @@ func (r *run) nothingToReview() schema.Review {
 	return verdict.Withhold(result, schema.Empty, reason)
 }
 
+// withoutModels reports what the mechanical checks found. That is never a verdict.
+func (r *run) withoutModels() schema.Review {
+	draft := r.draft()
+	draft.Findings = adjudicate.Unheard(draft.Findings, r.Threshold)
+	result := verdict.Decide(draft)
+	if r.NoModel {
+		return verdict.Withhold(result, schema.Mechanical, "")
+	}
+	return verdict.Withhold(result, schema.Incomplete, verdict.Obstacle(result))
+}
+
 // calls lists the calls that are certain to be made.
 func (r *run) calls() []llm.Call {
 	var calls []llm.Call
@@ -82,7 +96,7 @@ func (r *run) calls() []llm.Call {
 }
 
 func (r *run) planned() schema.Review {
-	result := verdict.Withhold(verdict.Decide(r.draft()), schema.Planned, "no model was called")
+	result := verdict.Withhold(r.withoutModels(), schema.Planned, "no model was called")
 	if r.noModel != nil {
 		r.roles = llm.DefaultRoles()
 	}

@@ -3,7 +3,6 @@ package phases
 
 import (
 	"context"
-	"sync"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
@@ -12,6 +11,7 @@ import (
 	"gh-review/phases/refine"
 	"gh-review/phases/review"
 	"gh-review/phases/scope"
+	"gh-review/phases/trace"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
@@ -24,6 +24,8 @@ type Options struct {
 	Threshold  schema.Severity
 	Workspace  string
 	Models     llm.Choice
+	Lint       []string
+	NoModel    bool
 	Quick      bool
 	DryRun     bool
 	Post       bool
@@ -55,10 +57,11 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 		return Outcome{Review: r.nothingToReview()}, nil
 	case options.DryRun:
 		return Outcome{Review: r.planned()}, nil
-	case r.mayAskModels():
-		if err := r.judge(ctx); err != nil {
-			return Outcome{}, err
-		}
+	case !r.mayAskModels():
+		return r.conclude(ctx, r.withoutModels())
+	}
+	if err := r.judge(ctx); err != nil {
+		return Outcome{}, err
 	}
 	return r.conclude(ctx, verdict.Decide(r.draft()))
 }
@@ -67,26 +70,30 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 func (r *run) judge(ctx context.Context) error {
 	if !r.Quick {
 		r.console.Step("Reading the change")
-		brief, gaps := checklist.Brief(ctx, r.client, r.dossier, r.roles.First)
-		r.takeBrief(brief, gaps)
+		r.takeBrief(checklist.Brief(ctx, r.client, r.dossier, r.roles.First))
 	}
 
 	r.console.Step("Reviewing")
-	var reviewed review.Result
-	var round sync.WaitGroup
-	round.Go(func() { reviewed = review.Run(ctx, r.client, r.dossier, r.panel()) })
-	round.Wait()
+	reviewed := review.Run(ctx, r.client, r.dossier, r.panel())
+	r.sightings = append(r.sightings, reviewed.Sightings...)
 	r.gaps, r.notes = append(r.gaps, reviewed.Gaps...), append(r.notes, reviewed.Notes...)
-
-	files, err := r.head.Files(ctx, r.dossier.Change, refine.Paths(reviewed.Sightings))
-	if err != nil {
+	if err := r.refine(ctx); err != nil {
 		return err
 	}
-	findings := refine.Findings(r.dossier, files, reviewed.Sightings)
 
 	r.console.Step("Checking the findings")
-	judge := adjudicate.Judge{Client: r.client, Model: r.roles.Adjudicator, Dossier: r.dossier, Head: r.head, Threshold: r.Threshold}
-	findings, gaps := judge.Run(ctx, findings)
+	judge := adjudicate.Judge{Client: r.client, Model: r.roles.Adjudicator, Dossier: r.dossier, Head: r.head, Threshold: r.Threshold, Serve: r.serve}
+	findings, gaps := judge.Run(ctx, r.findings)
 	r.findings, r.gaps = findings, append(r.gaps, gaps...)
 	return ctx.Err()
+}
+
+func (r *run) refine(ctx context.Context) error {
+	files, err := r.head.Files(ctx, r.dossier.Change, refine.Paths(r.sightings))
+	r.findings = refine.Findings(r.dossier, files, r.sightings)
+	return err
+}
+
+func (r *run) serve(ctx context.Context, requests []string) []schema.Snippet {
+	return trace.Serve(ctx, r.head, requests)
 }

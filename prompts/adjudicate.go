@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gh-review/schema"
@@ -28,6 +29,15 @@ func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) sche
 	p.adjudicatorRules(d, candidates)
 	p.heading("The code")
 	p.passages(code)
+	var files []schema.File
+	for _, candidate := range candidates {
+		if file, changed := d.Change.File(candidate.Finding.Path); changed {
+			files = append(files, file)
+		}
+	}
+	p.premises(d.Trace.Premises, files)
+	p.list("Not visible to you, which does not mean absent", d.Trace.Unseen)
+	p.snippets("Related code that the candidates name", namedSnippets(d.Trace.Snippets, candidates, code), mostRelatedBytes)
 	p.heading("Candidates")
 	for _, candidate := range candidates {
 		f := candidate.Finding
@@ -36,6 +46,19 @@ func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) sche
 		p.line("</candidate>")
 	}
 	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}
+}
+
+// namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.
+func namedSnippets(snippets []schema.Snippet, candidates []Candidate, code []Passage) []schema.Snippet {
+	return slices.DeleteFunc(slices.Clone(snippets), func(s schema.Snippet) bool {
+		shown := s.Sibling == "" && slices.ContainsFunc(code, func(passage Passage) bool {
+			return passage.File.Path == s.Path && slices.ContainsFunc(passage.Spans, func(span schema.Span) bool { return span.Contains(s.Line) })
+		})
+		return shown || !slices.ContainsFunc(candidates, func(c Candidate) bool {
+			f := c.Finding
+			return s.For == f.Path && strings.Contains(f.Symbol+" "+f.Quote+f.Claim+f.Why+f.Evidence, s.About)
+		})
+	})
 }
 
 func (p *page) passages(code []Passage) {

@@ -10,15 +10,17 @@ import (
 
 const (
 	longestDescription = 6000
+	usualLineBytes     = 50
 	mostOtherFiles     = 40
 )
 
 // Role says what one reviewer is asked to do.
 type Role struct {
 	Reviewer string
-	Alone    bool // no other reviewer reads these files
-	Seams    bool // there is no sweep, so its concerns are this reviewer's
-	Again    bool // the files came back unread
+	Alone    bool     // no other reviewer reads these files
+	Seams    bool     // there is no sweep, so its concerns are this reviewer's
+	Again    bool     // the files came back unread
+	Hints    []string // what a tool measured
 }
 
 // Material is what the reviewers of some files have in common. It is rendered once for all of them.
@@ -34,9 +36,13 @@ func ReviewMaterial(d schema.Dossier, files []schema.File) Material {
 	p.reviewerRules(d, files)
 	p.list("Also changed, and not yours to review", otherFiles(d.Change, files))
 	p.heading("Files to review")
+	changed := 0
 	for _, file := range files {
 		p.changedFile(file, file.Context)
+		changed += file.Size()
 	}
+	p.premises(d.Trace.Premises, files)
+	p.related(d.Trace, files, changed*usualLineBytes)
 	return Material{p.String()}
 }
 
@@ -64,6 +70,7 @@ func (m Material) For(role Role) schema.Prompt {
 	if role.Seams {
 		p.WriteString(text("roles/seams"))
 	}
+	p.list("Measured by a tool, and already in the report. Add a finding only if you see harm that comes of it", role.Hints)
 	if role.Again {
 		p.line("On a first pass these files came back unread. They are all that you have now: judge them as far as the code shown allows.")
 	}
@@ -76,6 +83,7 @@ func Brief(d schema.Dossier, budget int) schema.Prompt {
 	p.introduction(d)
 	p.heading("The diff")
 	p.digest(d.Reviewed(), digestBudget(budget))
+	p.premises(d.Trace.Premises, d.Reviewed())
 	return schema.Prompt{System: text("brief"), Shared: p.String(), Task: "\nWrite the brief.\n"}
 }
 

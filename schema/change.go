@@ -106,14 +106,11 @@ func (f File) Outline(side Side) Outline {
 
 // Counts returns the number of added and removed lines.
 func (f File) Counts() (added, removed int) {
-	for _, hunk := range f.Hunks {
-		for _, line := range hunk.Lines {
-			switch line.Op {
-			case Add:
-				added++
-			case Remove:
-				removed++
-			}
+	for line := range f.ChangedLines() {
+		if line.Op == Add {
+			added++
+		} else {
+			removed++
 		}
 	}
 	return added, removed

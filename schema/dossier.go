@@ -10,7 +10,9 @@ type Dossier struct {
 	Exceptions []string
 	Rules      []Rule // in order of precedence
 	Versions   []Versions
-	Summary    string // the brief's
+	Trace      Trace
+	Hints      []Sighting // what the size rules noticed
+	Summary    string     // the brief's
 }
 
 // Reviewed returns the changed files that are not skipped.

@@ -19,6 +19,7 @@ type Finding struct {
 	Why        string    `json:"why"`
 	Evidence   string    `json:"evidence"`
 	Fix        string    `json:"fix"`
+	Symbol     string    `json:"symbol" jsonschema_description:"The declaration that encloses it."`
 	Quote      string    `json:"quote"`
 	Excerpt    Excerpt   `json:"excerpt"`
 
@@ -88,6 +89,18 @@ type Excerpt struct {
 	First int      `json:"first" jsonschema_description:"The number of the first line."`
 	Lines []string `json:"lines"`
 }
+
+// ExcerptOf returns the part of a span that the lines have.
+func ExcerptOf(lines []string, span Span) Excerpt {
+	span = span.Within(Span{1, len(lines)})
+	if span.Length() <= 0 {
+		return Excerpt{}
+	}
+	return Excerpt{First: span.First, Lines: lines[span.First-1 : span.Last]}
+}
+
+// Span is where the excerpt lies.
+func (e Excerpt) Span() Span { return Span{e.First, e.First + len(e.Lines) - 1} }
 
 // The reviewers, as they are named in calls and findings.
 const (

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -72,16 +73,49 @@ func (f File) NewLine(old int) (int, bool) {
 	return old + offset, true
 }
 
-// Changes reports whether a line of the span was added, or on the old side removed.
-func (f File) Changes(side Side, span Span) bool {
-	for _, hunk := range f.Hunks {
-		for _, line := range hunk.Lines {
-			if number, exists := line.On(side); exists && line.Op != Keep && span.Contains(number) {
-				return true
+// ChangedLines yields the added and removed lines.
+func (f File) ChangedLines() iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for _, hunk := range f.Hunks {
+			for _, line := range hunk.Lines {
+				if line.Op != Keep && !yield(line) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// Changes reports whether a line of the span was added, or on the old side removed.
+func (f File) Changes(side Side, span Span) bool {
+	for line := range f.ChangedLines() {
+		if number, exists := line.On(side); exists && span.Contains(number) {
+			return true
+		}
+	}
 	return false
+}
+
+// Shows reports whether the file's reviewers see this line of the new version.
+func (f File) Shows(line int) bool {
+	return slices.ContainsFunc(f.Context, func(s Span) bool { return s.Contains(line) }) ||
+		slices.ContainsFunc(f.Hunks, func(h Hunk) bool { return h.Span().Contains(line) })
+}
+
+// Side is the version that a line belongs to: the new one, unless it was removed.
+func (l Line) Side() Side {
+	if l.Op == Remove {
+		return OldSide
+	}
+	return NewSide
+}
+
+// LineSpan is the span of one line.
+func LineSpan(line int) Span { return Span{line, line} }
+
+// Within returns the part of the span that lies in bounds.
+func (s Span) Within(bounds Span) Span {
+	return Span{max(s.First, bounds.First), min(s.Last, bounds.Last)}
 }
 
 // Widen returns the span with n more lines at each end.

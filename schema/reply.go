@@ -28,10 +28,11 @@ func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) 
 
 // Brief is the first read of a change.
 type Brief struct {
-	Summary string       `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
-	Changes []ChangeNote `json:"changes"`
-	Files   []FileNote   `json:"files"`
-	Risk    string       `json:"risk" jsonschema_description:"What depends on the changed behaviour, in at most 25 words."`
+	Summary  string         `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
+	Changes  []ChangeNote   `json:"changes"`
+	Files    []FileNote     `json:"files"`
+	Risk     string         `json:"risk" jsonschema_description:"What depends on the changed behaviour, in at most 25 words."`
+	Premises []PremiseCheck `json:"premises" jsonschema_description:"One for each file listed under removed behaviour."`
 }
 
 func (Brief) SchemaName() string { return "brief" }
@@ -47,6 +48,13 @@ type FileNote struct {
 	Path    string `json:"path"`
 	Summary string `json:"summary" jsonschema_description:"At most fifteen words."`
 	Class   Class  `json:"class"`
+}
+
+// PremiseCheck is the brief's view of one removal.
+type PremiseCheck struct {
+	Path   string        `json:"path"`
+	Reason string        `json:"reason" jsonschema_description:"What the code was for, and what covers that now."`
+	Answer PremiseAnswer `json:"answer"`
 }
 
 // Findings is one reviewer's answer.
@@ -77,9 +85,13 @@ type Observation struct {
 // Rulings is the adjudicator's answer.
 type Rulings struct {
 	Rulings []Ruling `json:"rulings"`
+	Need    []string `json:"need" jsonschema_description:"Paths or symbol names without which you cannot rule. Normally empty."`
 }
 
 func (Rulings) SchemaName() string { return "rulings" }
+
+// Needs lists what the model asked to see.
+func (r Rulings) Needs() []string { return r.Need }
 
 // Ruling settles one candidate.
 type Ruling struct {

@@ -22,6 +22,7 @@ type Review struct {
 	Files      []FileEntry `json:"files"`
 	Chunks     []Chunk     `json:"chunks"`
 	Trace      []Symbol    `json:"trace"`
+	Premises   []Premise   `json:"premises"`
 	Criteria   []Criterion `json:"criteria"`
 	Checklist  []Item      `json:"checklist"`
 	Findings   []Finding   `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
@@ -90,21 +91,6 @@ type FileEntry struct {
 	Added   int        `json:"added"`
 	Removed int        `json:"removed"`
 	Summary string     `json:"summary"`
-}
-
-// Symbol is a changed declaration and the places that use it.
-type Symbol struct {
-	Symbol     string      `json:"symbol"`
-	Path       string      `json:"path"`
-	Change     string      `json:"change"`
-	References []Reference `json:"references"`
-}
-
-// Reference is one use of a symbol.
-type Reference struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
-	Kind string `json:"kind"`
 }
 
 // Criterion is one thing that the change was asked to do.

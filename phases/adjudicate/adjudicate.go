@@ -26,6 +26,8 @@ type Judge struct {
 	Dossier   schema.Dossier
 	Head      *diff.Snapshot
 	Threshold schema.Severity
+	// Serve finds the files and symbols that the adjudicator asks for.
+	Serve func(ctx context.Context, requests []string) []schema.Snippet
 }
 
 // Run returns the findings with their rulings. Without candidates it makes no call.
@@ -33,7 +35,7 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 	var candidates []prompts.Candidate
 	ids := make([]string, len(findings))
 	for i, f := range findings {
-		if j.isCandidate(f) {
+		if isCandidate(f, j.Threshold) {
 			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
 			candidates = append(candidates, prompts.Candidate{ID: ids[i], Finding: f})
 		}
@@ -46,12 +48,23 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 	if err != nil {
 		gaps = []schema.Gap{schema.Failure(schema.AdjudicationFailed, "adjudicate", err)}
 	}
-	return apply(findings, ids, rulings), gaps
+	return apply(Unheard(findings, j.Threshold), ids, rulings), gaps
 }
 
-func (j Judge) isCandidate(f schema.Finding) bool {
-	couldBlock := f.Severity.AtLeast(j.Threshold) || f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion
+func isCandidate(f schema.Finding, threshold schema.Severity) bool {
+	couldBlock := f.Severity.AtLeast(threshold) || f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion
 	return f.Ruling == schema.Unchecked && (couldBlock || f.Severity.AtLeast(schema.Important))
+}
+
+// Unheard marks the candidates as uncertain, for a run that has no adjudicator.
+func Unheard(findings []schema.Finding, threshold schema.Severity) []schema.Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		if isCandidate(f, threshold) {
+			findings[i].Ruling, findings[i].Reason = schema.Uncertain, "No model has checked it."
+		}
+	}
+	return findings
 }
 
 // hear asks about the candidates in one call, or in halves if they do not fit.
@@ -84,19 +97,17 @@ func (j Judge) ask(ctx context.Context, prompt schema.Prompt, candidates []promp
 	for _, candidate := range candidates {
 		asked = append(asked, candidate.ID)
 	}
-	return llm.Ask(ctx, j.Client, llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt}, func(reply schema.Rulings) error {
+	call := llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt}
+	complete := func(reply schema.Rulings) error {
 		return schema.AnsweredOnce(asked, reply.Rulings, func(r schema.Ruling) string { return r.ID })
+	}
+	return llm.AskServed(ctx, j.Client, call, complete, func(need []string) schema.Prompt {
+		return prompts.WithServed(prompt, j.Serve(ctx, need))
 	})
 }
 
 // apply records the rulings. ids holds each finding's candidate id, or "".
 func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []schema.Finding {
-	findings = slices.Clone(findings)
-	for i := range findings {
-		if ids[i] != "" {
-			findings[i].Ruling, findings[i].Reason = schema.Uncertain, "The adjudicator gave no answer."
-		}
-	}
 	for _, ruling := range rulings {
 		f := &findings[slices.Index(ids, ruling.ID)]
 		*f = ruled(*f, ruling)

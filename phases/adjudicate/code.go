@@ -27,7 +27,7 @@ func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) (
 		places[f.Path] = append(places[f.Path], j.surroundings(f)...)
 		for _, cited := range citation.FindAllStringSubmatch(f.Evidence+" "+f.Why, mostCitations) {
 			if line, err := strconv.ParseInt(cited[2], 10, 32); err == nil {
-				places[cited[1]] = append(places[cited[1]], schema.Span{First: int(line), Last: int(line)}.Widen(aroundCitation))
+				places[cited[1]] = append(places[cited[1]], schema.LineSpan(int(line)).Widen(aroundCitation))
 			}
 		}
 	}
@@ -55,5 +55,9 @@ func (j Judge) surroundings(f schema.Finding) []schema.Span {
 		span.First, _ = file.NewLine(span.First)
 		span.Last, _ = file.NewLine(span.Last)
 	}
-	return []schema.Span{span.Widen(aroundFinding)}
+	spans := []schema.Span{span.Widen(aroundFinding)}
+	if enclosing, ok := file.NewOutline.Enclosing(span.First); ok {
+		spans = append(spans, schema.LineSpan(enclosing.Line), enclosing.Span.Within(span.Widen(4*aroundFinding)))
+	}
+	return spans
 }

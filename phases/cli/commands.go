@@ -24,9 +24,9 @@ type command struct {
 func commands() []command {
 	return []command{{
 		summary: "Review a pull request or a local change",
-		about: `TARGET is 123, #123, OWNER/REPO#123, a pull request's URL or a branch. With none,
-it is the current branch's pull request, or else the branch itself. Nothing is
-written to GitHub without --post.
+		about: `TARGET is 123, #123, OWNER/REPO#123, a pull request's URL or a branch. With
+none, it is the current branch's pull request, or else the branch itself.
+Nothing is written to GitHub without --post.
 
 To choose a model, export ANTHROPIC_API_KEY, OPENAI_API_KEY or
 OPENROUTER_API_KEY, or name one in GH_REVIEW_MODEL.`,

@@ -57,7 +57,7 @@ var conflicts = [][]string{
 	{"uncommitted", "commit", "base"},
 	{"commit", "base"},
 	{"repo", "staged", "uncommitted", "commit", "base"},
-	{"post", "staged", "uncommitted", "commit", "base", "dry-run"},
+	{"post", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"format", "json", "jq"},
 }
 

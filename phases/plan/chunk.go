@@ -32,6 +32,7 @@ func Chunks(d schema.Dossier) []schema.Chunk {
 	// The strongest ties come first, while the groups still have room.
 	g.joinEqual(func(f schema.File) string { return path.Join(path.Dir(f.Path), filetype.Subject(f.Path)) })
 	g.joinEqual(func(f schema.File) string { return filetype.Subject(f.Path) })
+	g.joinTraced(d.Trace.Symbols)
 	g.joinEqual(func(f schema.File) string { return path.Dir(f.Path) })
 	g.joinSmall()
 	return g.chunks()
@@ -107,6 +108,21 @@ func (g *groups) joinEqual(key func(schema.File) string) {
 			g.join(other, i)
 		}
 		previous[k] = i
+	}
+}
+
+// joinTraced keeps a changed declaration with the changed files that use it.
+func (g *groups) joinTraced(symbols []schema.Symbol) {
+	index := map[string]int{}
+	for i, file := range g.files {
+		index[file.Path] = i
+	}
+	for _, symbol := range symbols {
+		for _, reference := range symbol.References {
+			if user, changed := index[reference.Path]; changed {
+				g.join(index[symbol.Path], user)
+			}
+		}
 	}
 }
 

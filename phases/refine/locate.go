@@ -47,10 +47,12 @@ func (l locator) place(sighting schema.Sighting) schema.Finding {
 		return f
 	}
 	lines := file.Lines(at.side)
-	around := at.span.Widen(excerptMargin)
 	f.Side, f.Line, f.EndLine = at.side, at.span.First, at.span.Last
 	f.Quote = strings.Join(lines[f.Line-1:f.EndLine], "\n")
-	f.Excerpt = schema.Excerpt{First: around.First, Lines: lines[around.First-1 : min(around.Last, len(lines))]}
+	f.Excerpt = schema.ExcerptOf(lines, at.span.Widen(excerptMargin))
+	if enclosing, ok := file.Outline(at.side).Enclosing(f.Line); ok {
+		f.Symbol = enclosing.FullName()
+	}
 	f.Verified = f.Evidence != ""
 	f.InDiff = inOneHunk(file, at)
 	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && at.whole && at.side == schema.NewSide {

@@ -24,8 +24,9 @@ func merge(reports []schema.Finding) []schema.Finding {
 		for _, i := range members[1:] {
 			other := reports[i]
 			lead.Absorb(other)
-			if other.Severity.AtLeast(lead.Severity) {
-				lead.Severity = other.Severity
+			// A graver grade than a certain check gave is an opinion, and needs a ruling.
+			if !lead.Severity.AtLeast(other.Severity) {
+				lead.Severity, lead.Ruling = other.Severity, other.Ruling
 			}
 			if other.Kind == schema.UnmetCriterion {
 				lead.Kind = other.Kind
@@ -40,7 +41,7 @@ func merge(reports []schema.Finding) []schema.Finding {
 }
 
 func standing(f schema.Finding) []int {
-	return []int{penalty(f.Line > 0), penalty(f.Verified), f.Severity.Rank(), penalty(f.InDiff), penalty(f.Confidence == schema.High)}
+	return []int{penalty(f.Ruling == schema.Confirmed), penalty(f.Line > 0), penalty(f.Verified), f.Severity.Rank(), penalty(f.InDiff), penalty(f.Confidence == schema.High)}
 }
 
 // Group returns the indexes of the reports, a list for each defect.
@@ -65,6 +66,9 @@ const never = -1e9
 func mayBeOne(a, b schema.Finding) bool {
 	// A missing test or an untrue comment is not the bug beside it, and needs its own fix.
 	apart := func(kind schema.Kind) bool { return (a.Kind == kind) != (b.Kind == kind) }
+	if a.Ruling != b.Ruling && a.Severity != b.Severity && (a.Severity == schema.Suggestion || b.Severity == schema.Suggestion) {
+		return false // a slight certainty must not lend its standing to a grave opinion
+	}
 	near := a.Line == 0 || b.Line == 0 || a.Span().Widen(nearbyLines).Overlaps(b.Span())
 	return a.Path == b.Path && near && !apart(schema.TestGap) && !apart(schema.UntrueLine)
 }

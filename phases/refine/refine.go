@@ -53,7 +53,9 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
 		}},
 	}
-	f.Tally()
+	if f.Tally(); sighting.Certain {
+		f.Ruling, f.Reason = schema.Confirmed, "Established without a model."
+	}
 	return f
 }
 
@@ -66,7 +68,7 @@ func identify(findings []schema.Finding) {
 	taken := map[string]bool{}
 	for i := range findings {
 		for ordinal := 0; findings[i].ID == "" || taken[findings[i].ID]; ordinal++ {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%d", findings[i].Path, squash(findings[i].Quote), ordinal))
+			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%d", findings[i].Path, findings[i].Symbol, squash(findings[i].Quote), ordinal))
 			findings[i].ID = hex.EncodeToString(sum[:5])
 		}
 		taken[findings[i].ID] = true

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"regexp"
 	"slices"
 
 	"gh-review/phases/internal/filetype"
@@ -54,6 +53,9 @@ func (p Panel) assign(d schema.Dossier) []assignment {
 		add := func(reviewer string, model llm.Model) {
 			job.model = model
 			job.role = prompts.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
+			if reviewer == schema.QualityReviewer {
+				job.role.Hints = hints(d, chunk)
+			}
 			assignments = append(assignments, job)
 		}
 		add(schema.LogicReviewer, p.First)
@@ -85,12 +87,18 @@ func needsTests(file schema.File) bool {
 	return len(file.Hunks) > 0 && (filetype.IsTest(file.Path) || filetype.IsCode(file.Path) && changesBehaviour)
 }
 
-var typeDeclaration = regexp.MustCompile(`^\s*([a-z()]+\s+)*(type|class|interface|struct|enum|trait|record)\s+[A-Za-z_]\w*`)
-
 func addsType(file schema.File) bool {
-	return filetype.IsCode(file.Path) && slices.ContainsFunc(file.Hunks, func(hunk schema.Hunk) bool {
-		return slices.ContainsFunc(hunk.Lines, func(line schema.Line) bool {
-			return line.Op == schema.Add && typeDeclaration.MatchString(line.Text)
-		})
+	return !filetype.IsTest(file.Path) && slices.ContainsFunc(file.NewOutline, func(d schema.Declaration) bool {
+		return d.Kind == schema.TypeDeclaration && !slices.ContainsFunc(file.OldOutline, func(old schema.Declaration) bool { return old.Name == d.Name })
 	})
+}
+
+func hints(d schema.Dossier, chunk schema.Chunk) []string {
+	var claims []string
+	for _, hint := range d.Hints {
+		if slices.Contains(chunk.Files, hint.Path) {
+			claims = append(claims, hint.Path+": "+hint.Claim)
+		}
+	}
+	return claims
 }

@@ -15,7 +15,7 @@ type gapRule struct {
 
 // gapRules is in order of importance: the first that applies gives the reason.
 var gapRules = []gapRule{
-	{schema.NoModel, schema.PreventsVerdict, "no model is set"},
+	{schema.NoModel, schema.PreventsVerdict, "no model can be used"},
 	{schema.Oversize, schema.PreventsVerdict, "the change is too large to review unasked"},
 	{schema.NoLogicReview, schema.PreventsVerdict, "part of the change has no logic review"},
 	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},
@@ -37,6 +37,9 @@ func withEffects(gaps []schema.Gap) []schema.Gap {
 	}
 	return gaps
 }
+
+// Obstacle names what keeps a review from being complete, or is "".
+func Obstacle(r schema.Review) string { return firstGap(r, schema.PreventsVerdict) }
 
 func firstGap(r schema.Review, effect schema.Effect) string {
 	for _, rule := range gapRules {

@@ -33,7 +33,7 @@ func decide(r schema.Review) (schema.Verdict, string) {
 	if n := count(r.Findings, func(f schema.Finding) bool { return f.Blocking }); n > 0 {
 		return schema.Reject, fmt.Sprintf("%s at the threshold (%s)", schema.Count(n, "confirmed defect"), r.Run.Threshold)
 	}
-	if cause := firstGap(r, schema.PreventsVerdict); cause != "" {
+	if cause := Obstacle(r); cause != "" {
 		return schema.NoVerdict, cause
 	}
 	if cause := firstGap(r, schema.AddsCaveat); cause != "" {

@@ -1,0 +1,85 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Hit is a line that a search matched.
+type Hit struct {
+	Path string
+	Line int
+	Text string // the start of it
+}
+
+const (
+	longestHit = 1000
+	mostHits   = 300_000
+)
+
+// ErrTooManyHits means that a search was stopped early. What it found is still returned.
+var ErrTooManyHits = errors.New("too many matches")
+
+// Words finds the lines of a revision that hold one of the words, in one pass.
+func (r *Repo) Words(ctx context.Context, revision string, words, pathspecs []string) ([]Hit, error) {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = regexp.QuoteMeta(word)
+	}
+	// One compiled alternation is several times faster than a list of fixed strings,
+	// but not every git is built with PCRE.
+	hits, err := r.grep(ctx, revision, []string{`(?<!\w)(?:` + strings.Join(quoted, "|") + `)(?!\w)`}, pathspecs, "--perl-regexp")
+	if _, failed := errors.AsType[*Error](err); failed {
+		return r.grep(ctx, revision, words, pathspecs, "--fixed-strings", "--word-regexp")
+	}
+	return hits, err
+}
+
+// Matches finds the lines of a revision that match one of the extended regular expressions, in any case.
+func (r *Repo) Matches(ctx context.Context, revision string, patterns, pathspecs []string) ([]Hit, error) {
+	return r.grep(ctx, revision, []string{strings.Join(patterns, "|")}, pathspecs, "--extended-regexp", "--ignore-case")
+}
+
+func (r *Repo) grep(ctx context.Context, revision string, patterns, pathspecs []string, flags ...string) ([]Hit, error) {
+	args := slices.Concat([]string{"grep", "-z", "--text", "--line-number", "--no-column", "--no-color", "--no-textconv", "--full-name"},
+		flags, []string{"-f", "-", revision, "--"}, pathspecs)
+	var hits []Hit
+	err := r.git(args...).input(strings.Join(patterns, "\n")+"\n").stream(ctx, func(stdout io.Reader) error {
+		for reader := bufio.NewReaderSize(stdout, 64<<10); len(hits) < mostHits; {
+			name, err := reader.ReadString(0)
+			if err != nil {
+				return nil // the end; git's exit code tells if it came early
+			}
+			number, _ := reader.ReadString(0)
+			text, err := reader.ReadSlice('\n')
+			hit := Hit{Path: name[len(revision)+1 : len(name)-1], Text: string(text[:min(len(text), longestHit)])}
+			for errors.Is(err, bufio.ErrBufferFull) {
+				_, err = reader.ReadSlice('\n')
+			}
+			hit.Line, _ = strconv.Atoi(strings.TrimSuffix(number, "\x00"))
+			hits = append(hits, hit)
+		}
+		return ErrTooManyHits
+	})
+	// Exit code 1 means "no match" only if git had nothing to complain of.
+	if failure, ok := errors.AsType[*Error](err); ok && failure.ExitCode == 1 && failure.Stderr == "exit status 1" {
+		return nil, nil
+	}
+	return hits, err
+}
+
+// Origin returns the commit that wrote a line, or "" if a shallow clone's history ends before it.
+func (r *Repo) Origin(ctx context.Context, revision, path string, line int) (string, error) {
+	at := strconv.Itoa(line)
+	out, err := r.git("blame", "--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "-L", at+","+at, revision, "--", path).raw(ctx)
+	if commit, _, _ := strings.Cut(out, " "); !slices.Contains(r.shallowCommits(), commit) {
+		return commit, err
+	}
+	return "", err
+}

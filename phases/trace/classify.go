@@ -1,0 +1,153 @@
+package trace
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/outline"
+	"gh-review/schema"
+)
+
+// Survey outlines and classes the changed files, and chooses the code to show around each hunk.
+func Survey(files []schema.File) []schema.File {
+	files = slices.Clone(files)
+	moved := movedLines(files)
+	for i := range files {
+		if f := &files[i]; f.Skipped == "" {
+			f.OldOutline, f.NewOutline = outline.Parse(f.OldPath, f.Old), outline.Parse(f.Path, f.New)
+			f.Class = classify(*f, moved)
+			f.Context = surroundings(*f)
+		}
+	}
+	return files
+}
+
+// movedLines is the lines that the change removes in one place and adds in another.
+func movedLines(files []schema.File) map[string]bool {
+	seen := map[schema.Op]map[string]bool{schema.Add: {}, schema.Remove: {}}
+	for _, file := range files {
+		for line := range file.ChangedLines() {
+			seen[line.Op][strings.TrimSpace(line.Text)] = true
+		}
+	}
+	moved := seen[schema.Remove]
+	for text := range moved {
+		moved[text] = seen[schema.Add][text]
+	}
+	return moved
+}
+
+func classify(file schema.File, moved map[string]bool) schema.Class {
+	switch {
+	case file.Status == schema.Added:
+		return schema.NewClass
+	case len(file.Hunks) == 0 && file.Status == schema.Renamed:
+		return schema.RefactorClass
+	case file.Status == schema.Deleted:
+		return schema.DeletionClass
+	case len(file.Hunks) > 0 && (outline.SameTokens(file.Path, file.Old, file.New) || filetype.IsProse(file.Path) && sameWords(file)):
+		return schema.StyleClass
+	}
+	if _, removes := lostBehaviour(file, moved); removes {
+		return schema.DeletionClass
+	}
+	if onlyMovesDeclarations(file, moved) || onlyRenames(file) {
+		return schema.RefactorClass
+	}
+	return schema.LogicClass
+}
+
+func sameWords(file schema.File) bool {
+	return slices.Equal(strings.Fields(strings.Join(file.Old, " ")), strings.Fields(strings.Join(file.New, " ")))
+}
+
+var (
+	// guard matches a line that checks, refuses, reports or responds.
+	guard    = regexp.MustCompile(`\b(if|unless|raise|throw|panic|assert\w*|require|\w*[vV]alidate\w*|Errorf|errors\.New|abort|respond|case|catch|except)\b`)
+	notLogic = regexp.MustCompile(`^\s*(import|from|use|using|package|#include)\b|^[^\pL]*$|^\s*\w*\s*"\s*"$`)
+)
+
+// lostBehaviour finds the old line that best stands for behaviour which the file no longer has.
+func lostBehaviour(file schema.File, moved map[string]bool) (line int, found bool) {
+	if !filetype.IsCode(file.Path) || filetype.IsTest(file.Path) {
+		return 0, false
+	}
+	oldCode, newCode := codeOf(file.OldPath, file.Old), codeOf(file.Path, file.New)
+	var firstGuard, firstUnreplaced, guards int
+	for _, hunk := range file.Hunks {
+		var removed []int
+		replaced := false
+		for _, line := range hunk.Lines {
+			switch {
+			case line.Op == schema.Keep || moved[strings.TrimSpace(line.Text)]:
+			case line.Op == schema.Add:
+				replaced = replaced || !notLogic.MatchString(newCode[line.New-1])
+				if guard.MatchString(newCode[line.New-1]) {
+					guards--
+				}
+			case !notLogic.MatchString(oldCode[line.Old-1]):
+				if removed = append(removed, line.Old); guard.MatchString(oldCode[line.Old-1]) {
+					guards, firstGuard = guards+1, cmp.Or(firstGuard, line.Old)
+				}
+			}
+		}
+		if !replaced && len(removed) > 0 {
+			firstUnreplaced = cmp.Or(firstUnreplaced, removed[0])
+		}
+	}
+	if guards > 0 {
+		return firstGuard, true
+	}
+	return firstUnreplaced, firstUnreplaced > 0
+}
+
+// codeOf blanks comments and strings where the language is known.
+func codeOf(path string, lines []string) []string {
+	if outline.Family(path) == "" {
+		return lines
+	}
+	return outline.Mask(path, lines)
+}
+
+// onlyMovesDeclarations is false for statements that swap places, which changes behaviour.
+func onlyMovesDeclarations(file schema.File, moved map[string]bool) bool {
+	for line := range file.ChangedLines() {
+		text := strings.TrimSpace(line.Text)
+		if notLogic.MatchString(text) {
+			continue
+		}
+		side := line.Side()
+		number, _ := line.On(side)
+		declaration, inside := file.Outline(side).Enclosing(number)
+		if !moved[text] || !inside || !file.Changes(side, schema.Span{First: declaration.Line, Last: declaration.Line}) {
+			return false
+		}
+	}
+	return len(file.NewOutline) > 0
+}
+
+var identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
+
+// onlyRenames reports whether the file is the same but for the names of some of its declarations.
+func onlyRenames(file schema.File) bool {
+	if len(file.OldOutline) != len(file.NewOutline) || len(file.NewOutline) == 0 {
+		return false
+	}
+	names := map[string]string{}
+	for i, before := range file.OldOutline {
+		if after := file.NewOutline[i]; before.Name != after.Name {
+			names[before.Name] = after.Name
+		}
+	}
+	if len(names) == 0 {
+		return false
+	}
+	renamed := make([]string, len(file.Old))
+	for i, line := range file.Old {
+		renamed[i] = identifier.ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(names[name], name) })
+	}
+	return outline.SameTokens(file.Path, renamed, file.New)
+}

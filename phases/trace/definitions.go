@@ -1,0 +1,165 @@
+package trace
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/outline"
+	"gh-review/schema"
+)
+
+const (
+	mostDependencies  = 60
+	longestDefinition = 40
+)
+
+// dependency is a function, type or constant that a changed line relies on.
+type dependency struct {
+	name      string
+	qualified bool
+	folder    string // where a Go declaration must be, if that is known
+	from      schema.File
+	line      int
+}
+
+// dependencies lists what the changed lines of logic rely on, each name once for a file.
+func dependencies(ctx context.Context, t *tree, files []schema.File) []dependency {
+	t.readModules(ctx, files)
+	var needs []dependency
+	for _, file := range files {
+		if outline.Family(file.Path) != "" && !filetype.IsTest(file.Path) && file.Class != schema.StyleClass && file.Class != schema.RefactorClass {
+			own := t.dependenciesOf(file)
+			needs = append(needs, own[:min(len(own), max(8, mostDependencies/len(files)))]...)
+		}
+	}
+	return needs[:min(len(needs), 3*mostDependencies)]
+}
+
+func (t *tree) dependenciesOf(file schema.File) []dependency {
+	code := map[schema.Side][]string{schema.OldSide: outline.Mask(file.OldPath, file.Old), schema.NewSide: outline.Mask(file.Path, file.New)}
+	locate := t.goLocator(file)
+	seen := map[string]bool{}
+	for _, d := range file.NewOutline {
+		seen[d.Name] = seen[d.Name] || file.Shows(d.Line)
+	}
+	var needs []dependency
+	for line := range file.ChangedLines() {
+		number, _ := line.On(line.Side())
+		text := code[line.Side()][number-1]
+		for start, name := range words(text) {
+			m := mention{before: text[:start], after: text[start+len(name):]}
+			if seen[name] || len(name) < 4 || !strings.HasPrefix(m.after, "(") && !unicode.IsUpper(rune(name[0])) {
+				continue
+			}
+			need := dependency{name: name, from: file, line: line.New}
+			var qualifier string
+			var ours bool
+			qualifier, need.qualified = m.qualifier()
+			if need.folder, ours = locate(qualifier, need.qualified); ours {
+				seen[name], needs = true, append(needs, need)
+			}
+		}
+	}
+	return needs
+}
+
+// definers returns the nearest files that seem to declare a dependency.
+func (t *tree) definers(need dependency) []string {
+	var paths []string
+	for _, h := range t.nearest(need.name, need.from.Path) {
+		inFolder := path.Dir(h.path) == need.folder
+		if (h.defines && (need.folder == "" || inFolder) || h.path == need.from.Path) && !filetype.IsTest(h.path) && len(paths) < filesForDefinition {
+			paths = append(paths, h.path)
+		}
+	}
+	return paths
+}
+
+// definitionOf returns the one declaration that a dependency can mean. A guess among several would mislead.
+func (t *tree) definitionOf(need dependency) (declared, bool) {
+	user := t.sources[need.from.Path]
+	var candidates, known []declared
+	for _, file := range t.definers(need) {
+		in := t.sources[file]
+		if in == nil {
+			continue
+		}
+		for _, d := range in.declarations(need.name) {
+			if need.folder != "" && (d.Container != "" || path.Dir(file) != need.folder) || d.Kind == schema.FieldDeclaration {
+				continue
+			}
+			candidates = append(candidates, declared{d, in})
+			if need.folder != "" || in == user || user != nil && (user.mentions(d.Container) || d.Container == "" && user.mentions(moduleName(file))) {
+				known = append(known, declared{d, in})
+			}
+		}
+	}
+	switch {
+	case len(known) > 0 && known[0].in == known[len(known)-1].in:
+		return known[0], true
+	case len(candidates) == 1 && (!need.qualified || distinctive(need.name)):
+		return candidates[0], true
+	}
+	return declared{}, false
+}
+
+// distinctive reports whether a name is unlikely to be a library's too.
+func distinctive(name string) bool {
+	return len(name) >= 8 && strings.ContainsFunc(name[1:], func(r rune) bool { return r == '_' || unicode.IsUpper(r) })
+}
+
+func (d declared) reference() schema.Reference {
+	kind := schema.TypeUse
+	if d.Kind != schema.TypeDeclaration {
+		kind = schema.Callee
+	}
+	return schema.Reference{Path: d.in.path, Line: d.Line, Kind: kind}
+}
+
+func (t *tree) definitionsUsedBy(s symbol, needs []dependency) []schema.Reference {
+	var references []schema.Reference
+	for _, need := range needs {
+		if need.from.Path == s.file.Path && !s.gone() && s.Span.Contains(need.line) {
+			if d, found := t.definitionOf(need); found {
+				references = append(references, d.reference())
+			}
+		}
+	}
+	return references
+}
+
+func (t *tree) definitionSnippets(needs []dependency) []ranked {
+	var snippets []ranked
+	taken := map[string]int{}
+	for _, need := range needs {
+		d, found := t.definitionOf(need)
+		if !found {
+			continue
+		}
+		rank := calleeRank
+		if d.Kind == schema.TypeDeclaration {
+			rank = typeRank
+		}
+		snippet := d.snippet(longestDefinition)
+		snippet.For = need.from.Path
+		snippets = append(snippets, ranked{snippet, rank + 2*taken[need.from.Path]})
+		taken[need.from.Path]++
+	}
+	return slices.Clip(snippets)
+}
+
+func (d declared) snippet(longest int) schema.Snippet {
+	snippet := schema.Snippet{About: d.Name, Why: "defines " + d.FullName(), Path: d.in.path, Line: d.Line}
+	span := d.Span
+	if span.Length() > longest {
+		span.First = max(span.First, d.Line-5)
+		span.Last = min(span.Last, span.First+longest/2)
+		snippet.Why += " (its start)"
+	}
+	snippet.Excerpt = schema.ExcerptOf(d.in.lines, span)
+	return snippet
+}

@@ -1,0 +1,85 @@
+package trace
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/schema"
+)
+
+const (
+	mostRequests  = 8
+	longestServed = 300
+)
+
+var (
+	fileRequest   = regexp.MustCompile(`^(.*?)(?::(\d{1,7})(?:-\d+)?)?$`)
+	symbolRequest = regexp.MustCompile(`^(?:\S+[.:#])?([\pL_][\pL\pN_]*)(?:\(\))?$`)
+)
+
+// Serve answers a model's request for files or symbols from the head revision
+// and from nowhere else. What it cannot find is left out.
+func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []schema.Snippet {
+	var snippets []schema.Snippet
+	names := map[string]bool{}
+	for _, request := range requests[:min(len(requests), mostRequests)] {
+		request = strings.Trim(request, "` \t")
+		if snippet, found := serveFile(ctx, head, request); found {
+			snippets = append(snippets, snippet)
+		} else if m := symbolRequest.FindStringSubmatch(request); m != nil && (!strings.Contains(request, "/") || strings.Contains(request, ":")) {
+			names[m[1]] = true
+		}
+	}
+	t := newTree(head)
+	if len(names) == 0 || t.find(ctx, names, nil) != nil {
+		return snippets
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		snippets = append(snippets, t.serveSymbol(ctx, name)...)
+	}
+	return snippets
+}
+
+func serveFile(ctx context.Context, head *diff.Snapshot, request string) (schema.Snippet, bool) {
+	m := fileRequest.FindStringSubmatch(request)
+	if m == nil {
+		return schema.Snippet{}, false
+	}
+	path := strings.TrimPrefix(m[1], "./")
+	texts, _ := head.Read(ctx, path)
+	line, _ := strconv.Atoi(m[2])
+	first := max(1, line-longestServed/4)
+	excerpt := schema.ExcerptOf(diff.SplitLines(texts[path]), schema.Span{First: first, Last: first + longestServed})
+	return schema.Snippet{About: path, Why: "as requested", Path: path, Line: first, Excerpt: excerpt}, len(excerpt.Lines) > 0
+}
+
+// serveSymbol shows a name's declarations, and then a few of its uses.
+func (t *tree) serveSymbol(ctx context.Context, name string) []schema.Snippet {
+	const mostFilesServed, mostOfEach = 8, 3
+	holders := slices.SortedStableFunc(slices.Values(t.holders[name]), func(a, b holder) int { return rankOf(a.defines) - rankOf(b.defines) })
+	var definitions, uses []schema.Snippet
+	for _, h := range holders[:min(len(holders), mostFilesServed)] {
+		if t.read(ctx, []string{h.path}) != nil || t.sources[h.path] == nil {
+			continue
+		}
+		in := t.sources[h.path]
+		declarations := in.declarations(name)
+		for _, d := range declarations {
+			definitions = append(definitions, declared{d, in}.snippet(longestServed/2))
+		}
+		for _, line := range h.lines {
+			if !slices.ContainsFunc(declarations, func(d schema.Declaration) bool { return d.Span.Contains(line) }) {
+				snippet := use{in: in, line: line}.snippet()
+				snippet.About, snippet.Why = name, "mentions "+name
+				uses = append(uses, snippet)
+				break
+			}
+		}
+	}
+	return slices.Concat(definitions[:min(len(definitions), mostOfEach)], uses[:min(len(uses), mostOfEach)])
+}

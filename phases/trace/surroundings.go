@@ -1,0 +1,49 @@
+package trace
+
+import (
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+// depth is how much of a file reviewers see around its hunks.
+type depth struct {
+	whole  int // a declaration up to this long is shown whole
+	margin int // lines on each side of a change in a longer one
+	loose  int // and of a change outside any declaration
+}
+
+func depthOf(file schema.File) depth {
+	switch {
+	case file.Class == schema.StyleClass:
+		return depth{}
+	case filetype.IsTest(file.Path) || file.Class == schema.RefactorClass:
+		return depth{whole: 30, margin: 5, loose: 5}
+	case !filetype.IsCode(file.Path):
+		return depth{loose: 6}
+	case len(file.NewOutline) == 0:
+		return depth{loose: 20}
+	default:
+		return depth{whole: 120, margin: 30, loose: 6}
+	}
+}
+
+// surroundings is the declarations that enclose the changed lines.
+func surroundings(file schema.File) []schema.Span {
+	d := depthOf(file)
+	var spans []schema.Span
+	for line := range file.ChangedLines() {
+		here := schema.LineSpan(line.New)
+		declaration, inside := file.NewOutline.Enclosing(line.New)
+		// A removal just above a declaration is not part of it.
+		inside = inside && (line.Op == schema.Add || line.New > declaration.Span.First)
+		switch {
+		case !inside || declaration.Kind == schema.FieldDeclaration:
+			spans = append(spans, here.Widen(d.loose))
+		case declaration.Span.Length() <= d.whole:
+			spans = append(spans, declaration.Span)
+		default:
+			spans = append(spans, schema.LineSpan(declaration.Line), here.Widen(d.margin).Within(declaration.Span))
+		}
+	}
+	return schema.MergeSpans(spans)
+}

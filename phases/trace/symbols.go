@@ -1,0 +1,118 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+
+	"gh-review/phases/internal/outline"
+	"gh-review/schema"
+)
+
+// symbol is a declaration that the change touches: as it was if it is gone, else as it is.
+type symbol struct {
+	schema.Declaration
+	file    schema.File
+	change  schema.SymbolChange
+	newName string
+}
+
+// gone reports whether the name no longer means this declaration.
+func (s symbol) gone() bool {
+	return s.change == schema.SymbolRemoved || s.change == schema.SymbolRenamed
+}
+
+// breaking reports whether users may have needed an edit too.
+func (s symbol) breaking() bool { return s.gone() || s.change == schema.SymbolSignature }
+
+func (s symbol) member() bool { return s.Container != "" }
+
+// home is the file that its users expect it in.
+func (s symbol) home() string {
+	if s.gone() {
+		return s.file.OldPath
+	}
+	return s.file.Path
+}
+
+func (s symbol) family() string { return outline.Family(s.home()) }
+
+// changedSymbols lists the breaking changes first.
+func changedSymbols(files []schema.File) []symbol {
+	var symbols []symbol
+	for _, file := range files {
+		if file.Class != schema.StyleClass {
+			symbols = slices.Concat(symbols, goneFrom(file), touchedIn(file))
+		}
+	}
+	slices.SortStableFunc(symbols, func(a, b symbol) int { return cmp.Compare(rankOf(a.breaking()), rankOf(b.breaking())) })
+	return symbols
+}
+
+func rankOf(better bool) int {
+	if better {
+		return 0
+	}
+	return 1
+}
+
+func byFullName(declarations schema.Outline) map[string][]schema.Declaration {
+	index := map[string][]schema.Declaration{}
+	for _, d := range declarations {
+		index[d.FullName()] = append(index[d.FullName()], d)
+	}
+	return index
+}
+
+func goneFrom(file schema.File) []symbol {
+	before, after := byFullName(file.OldOutline), byFullName(file.NewOutline)
+	var symbols []symbol
+	gone := map[string]bool{}
+	for _, d := range file.OldOutline {
+		if len(after[d.FullName()]) > 0 || gone[d.FullName()] {
+			continue
+		}
+		gone[d.FullName()] = true
+		if gone[d.Container] {
+			continue // its type stands for it
+		}
+		s := symbol{Declaration: d, file: file, change: schema.SymbolRemoved}
+		place, _ := file.NewLine(d.Line)
+		for _, successor := range file.NewOutline {
+			if successor.Kind == d.Kind && successor.Container == d.Container && len(before[successor.FullName()]) == 0 &&
+				successor.Span.Widen(1).Contains(place) {
+				s.change, s.newName = schema.SymbolRenamed, successor.Name
+			}
+		}
+		symbols = append(symbols, s)
+	}
+	return symbols
+}
+
+func touchedIn(file schema.File) []symbol {
+	before, after := byFullName(file.OldOutline), byFullName(file.NewOutline)
+	var symbols []symbol
+	seen := map[string]bool{}
+	for line := range file.ChangedLines() {
+		number, _ := line.On(line.Side())
+		d, inside := file.Outline(line.Side()).Enclosing(number)
+		now := after[d.FullName()]
+		if !inside || seen[d.FullName()] || len(now) == 0 {
+			continue
+		}
+		seen[d.FullName()] = true
+		if line.Op == schema.Remove {
+			d = now[0]
+		}
+		s := symbol{Declaration: d, file: file, change: schema.SymbolModified}
+		lost := func(old schema.Declaration) bool {
+			return old.Callable() && !slices.ContainsFunc(now, func(d schema.Declaration) bool { return d.Signature == old.Signature })
+		}
+		if len(before[d.FullName()]) == 0 {
+			s.change = schema.SymbolAdded
+		} else if slices.ContainsFunc(before[d.FullName()], lost) {
+			s.change = schema.SymbolSignature
+		}
+		symbols = append(symbols, s)
+	}
+	return symbols
+}

@@ -1,0 +1,122 @@
+// Package trace finds what a change touches: the code around it, its callers,
+// callees, types and tests, and the history of what it removes.
+package trace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/schema"
+)
+
+const (
+	mostSymbols    = 300
+	mostReferences = 50
+)
+
+// Input is a surveyed change and where to look.
+type Input struct {
+	Change    schema.Change
+	Head      *diff.Snapshot
+	Workspace string // a folder of sibling clones, or ""
+}
+
+// Result is the trace, the broken references that it shows, and what it could not do.
+type Result struct {
+	Trace     schema.Trace
+	Sightings []schema.Sighting
+	Gaps      []schema.Gap
+}
+
+// ranked is a snippet with its claim on the reviewers' attention. Lower comes first.
+type ranked struct {
+	schema.Snippet
+	rank int
+}
+
+// The rank of the first snippet of each sort. Each further one for the same name adds rankStep.
+const (
+	breakingRank = 0
+	siblingRank  = 5
+	callerRank   = 20
+	calleeRank   = 22
+	typeRank     = 28
+	testRank     = 34
+	rankStep     = 10
+)
+
+// Run traces a change. A step that fails becomes a gap, never an empty answer.
+func Run(ctx context.Context, in Input) Result {
+	files := schema.Dossier{Change: in.Change}.Reviewed()
+	var result Result
+	var siblings workspaceResult
+	var others sync.WaitGroup
+	others.Go(func() { result.Trace.Premises = premises(ctx, in.Head.Repo, in.Change.Subject.MergeBase, files) })
+	others.Go(func() { siblings = searchWorkspace(ctx, in, files) })
+
+	symbols := changedSymbols(files)
+	var unseen []string
+	if len(symbols) > mostSymbols {
+		unseen = append(unseen, fmt.Sprintf("the users of %d of the changed declarations", len(symbols)-mostSymbols))
+		symbols = symbols[:mostSymbols]
+	}
+	tree := newTree(in.Head)
+	needs := dependencies(ctx, tree, files)
+	err := tree.search(ctx, symbols, needs)
+	var snippets []ranked
+	for _, s := range symbols {
+		uses := tree.usesOf(s)
+		defined := tree.definitionsUsedBy(s, needs)
+		result.Trace.Symbols = append(result.Trace.Symbols, describe(s, uses, defined))
+		result.Sightings = append(result.Sightings, tree.brokenUses(s, uses)...)
+		snippets = append(snippets, useSnippets(s, uses)...)
+	}
+	snippets = append(snippets, tree.definitionSnippets(needs)...)
+	others.Wait()
+
+	if err != nil {
+		result.Gaps = append(result.Gaps, schema.Failure(schema.TraceFailed, "The search for callers", err))
+		unseen = append(unseen, "callers, callees and tests outside the changed files, because the search failed")
+	}
+	result.Gaps = append(result.Gaps, siblings.gaps...)
+	result.Trace.Unseen = append(unseen, submodules(in.Head)...)
+	result.Trace.Snippets = inOrder(append(snippets, siblings.snippets...))
+	result.Trace.Symbols = append(result.Trace.Symbols, siblings.symbols...)
+	return result
+}
+
+func describe(s symbol, uses []use, defined []schema.Reference) schema.Symbol {
+	described := schema.Symbol{Symbol: s.FullName(), Path: s.file.Path, Change: s.change}
+	for _, u := range uses {
+		described.References = append(described.References, schema.Reference{Path: u.in.path, Line: u.line, Kind: u.kind})
+	}
+	described.References = append(described.References, defined...)
+	described.References = described.References[:min(len(described.References), mostReferences)]
+	return described
+}
+
+func inOrder(all []ranked) []schema.Snippet {
+	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	snippets := make([]schema.Snippet, len(all))
+	for i, r := range all {
+		snippets[i] = r.Snippet
+	}
+	return snippets
+}
+
+func submodules(head *diff.Snapshot) []string {
+	var paths []string
+	for _, entry := range head.Entries {
+		if entry.Mode == schema.SubmoduleMode {
+			paths = append(paths, entry.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	return []string{"the code in these submodules: " + schema.Enumerate(paths)}
+}

@@ -1,0 +1,223 @@
+package trace
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/filetype"
+	"gh-review/schema"
+)
+
+// tie is how surely a mention of a name means one particular declaration.
+type tie int
+
+const (
+	bound     tie = iota // the language's rules say so
+	likely               // the file knows the declaration's type or module
+	possible             // only the name matches
+	unrelated            // it means something else
+)
+
+// use is a mention of a symbol in code.
+type use struct {
+	in   *source
+	line int
+	tie  tie
+	kind schema.ReferenceKind
+}
+
+// mention is a name in a line of code.
+type mention struct {
+	in            *source
+	before, after string
+}
+
+// qualifier returns x for a mention written x.name, and whether it is qualified at all.
+func (m mention) qualifier() (string, bool) {
+	for _, separator := range []string{"?.", ".", "::", "->"} {
+		if left, ok := strings.CutSuffix(m.before, separator); ok && !strings.HasSuffix(left, ".") {
+			start := len(left)
+			for start > 0 && isWordByte(left[start-1]) {
+				start--
+			}
+			return left[start:], true
+		}
+	}
+	return "", false
+}
+
+// reaches reports whether a file may use the symbol at all.
+func (s symbol) reaches(file string) bool {
+	switch {
+	case !s.Private:
+		return true
+	case s.family() == "go":
+		return path.Dir(file) == path.Dir(s.home())
+	default:
+		return file == s.file.Path
+	}
+}
+
+// usesOf returns the uses of a symbol, the surest first, then code before tests, then the nearest.
+func (t *tree) usesOf(s symbol) []use {
+	if !s.searchable() {
+		return nil
+	}
+	var uses []use
+	for _, h := range t.nearest(s.Name, s.home()) {
+		if in := t.sources[h.path]; in != nil && s.reaches(h.path) {
+			uses = append(uses, t.usesIn(in, h.lines, s)...)
+		}
+	}
+	// Where other things share the name, a bare match is more likely one of them.
+	if len(t.namesakes(s)) > 0 && slices.ContainsFunc(uses, func(u use) bool { return u.tie < possible }) {
+		uses = slices.DeleteFunc(uses, func(u use) bool { return u.tie == possible })
+	}
+	slices.SortStableFunc(uses, func(a, b use) int {
+		return slices.Compare([]int{int(a.tie), rankOf(a.kind != schema.Tester), rankOf(a.kind == schema.Caller)},
+			[]int{int(b.tie), rankOf(b.kind != schema.Tester), rankOf(b.kind == schema.Caller)})
+	})
+	return uses
+}
+
+func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
+	declared := in.declarations(s.Name)
+	strength := t.tieOf(in, s)
+	var uses []use
+	for _, line := range lines {
+		if line > len(in.code) || slices.ContainsFunc(declared, func(d schema.Declaration) bool { return d.Line == line }) {
+			continue
+		}
+		best := use{in: in, line: line, tie: unrelated}
+		code := in.code[line-1]
+		for start, word := range words(code) {
+			m := mention{in, code[:start], code[start+len(word):]}
+			if word == s.Name && strength(m) < best.tie {
+				best.tie, best.kind = strength(m), m.kind()
+			}
+		}
+		if best.tie != unrelated {
+			uses = append(uses, best)
+		}
+	}
+	return uses
+}
+
+func (m mention) kind() schema.ReferenceKind {
+	switch {
+	case filetype.IsTest(m.in.path):
+		return schema.Tester
+	case strings.HasPrefix(m.after, "("):
+		return schema.Caller
+	default:
+		return schema.User
+	}
+}
+
+// tieOf returns the judge of one file's mentions of a symbol.
+func (t *tree) tieOf(in *source, s symbol) func(mention) tie {
+	if s.family() == "go" {
+		return t.goTie(in, s)
+	}
+	home, module := in.path == s.file.Path, moduleName(s.home())
+	ownsName := slices.ContainsFunc(in.declarations(s.Name), func(d schema.Declaration) bool {
+		return (d.Container != "") == s.member() && (!home || d.Container != s.Container)
+	})
+	acquainted := home || in.mentions(s.Container) || in.mentions(module) || !s.member() && path.Dir(in.path) == path.Dir(s.home())
+	needsReceiver := s.member() && s.Kind != schema.TypeDeclaration && slices.Contains([]string{".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".rs", ".php"}, path.Ext(in.path))
+	return func(m mention) tie {
+		qualifier, qualified := m.qualifier()
+		onSelf := !qualified || slices.Contains([]string{"self", "Self", "this", "cls"}, qualifier)
+		switch {
+		case qualifier != "" && (qualifier == s.Container || qualifier == module && !s.member()):
+			return likely
+		case needsReceiver && !qualified, ownsName && onSelf && !home:
+			return unrelated
+		case acquainted && !ownsName && (s.member() || !qualified):
+			return likely
+		default:
+			return possible
+		}
+	}
+}
+
+// moduleName is what other files write to import this one.
+func moduleName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	if slices.Contains([]string{"index", "__init__", "mod"}, name) {
+		return path.Base(path.Dir(file))
+	}
+	return name
+}
+
+// declared is a declaration and its file.
+type declared struct {
+	schema.Declaration
+	in *source
+}
+
+// namesakes returns the other declarations of the symbol's name, among the files that were read.
+func (t *tree) namesakes(s symbol) []declared {
+	var others []declared
+	for _, h := range t.holders[s.Name] {
+		if in := t.sources[h.path]; in != nil {
+			for _, d := range in.declarations(s.Name) {
+				if s.gone() || in.path != s.file.Path || d.Container != s.Container {
+					others = append(others, declared{d, in})
+				}
+			}
+		}
+	}
+	return others
+}
+
+// useSnippets shows a few users of a symbol: more for a riskier change, and one test.
+func useSnippets(s symbol, uses []use) []ranked {
+	room := map[bool]int{false: 4, true: 1} // by whether it is a test
+	rank := map[bool]int{false: callerRank, true: testRank}
+	why := "uses %s"
+	switch {
+	case s.gone():
+		room, rank, why = map[bool]int{false: 6, true: 3}, map[bool]int{false: breakingRank, true: breakingRank + 1}, "still names %s, which this change removes or renames"
+	case s.breaking():
+		room, rank, why = map[bool]int{false: 6, true: 2}, map[bool]int{false: breakingRank + 2, true: callerRank}, "uses %s, whose signature changes"
+	case s.file.Class == schema.RefactorClass || s.Kind == schema.TypeDeclaration:
+		room = map[bool]int{false: 1}
+	}
+	var snippets []ranked
+	for _, u := range uses {
+		isTest := u.kind == schema.Tester
+		shown := u.in.path == s.file.Path && s.file.Shows(u.line) || slices.ContainsFunc(snippets, func(r ranked) bool {
+			return r.Path == u.in.path && r.Excerpt.Span().Contains(u.line)
+		})
+		if room[isTest] == 0 || shown {
+			continue
+		}
+		snippet := u.snippet()
+		snippet.For, snippet.About, snippet.Why = s.file.Path, s.Name, fmt.Sprintf(why, s.FullName())
+		if u.tie == possible {
+			snippet.Why += ", unless it is another thing of that name"
+		}
+		if enclosing, ok := u.in.outline.Enclosing(u.line); ok {
+			snippet.Why = enclosing.FullName() + " " + snippet.Why
+		}
+		snippets = append(snippets, ranked{snippet, rank[isTest] + int(u.tie)})
+		room[isTest]--
+		rank[isTest] += rankStep
+	}
+	return snippets
+}
+
+// snippet shows more after a use than before it, since what happens to a result matters most.
+func (u use) snippet() schema.Snippet {
+	const shortDeclaration = 18
+	span := schema.LineSpan(u.line).Widen(1)
+	if d, ok := u.in.outline.Enclosing(u.line); ok && d.Span.Length() <= shortDeclaration {
+		span = d.Span
+	} else if ok {
+		span = schema.Span{First: u.line - 4, Last: u.line + 9}.Within(d.Span)
+	}
+	return schema.Snippet{Path: u.in.path, Line: u.line, Excerpt: schema.ExcerptOf(u.in.lines, span)}
+}
