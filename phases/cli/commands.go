@@ -17,6 +17,7 @@ type command struct {
 	about    string
 	examples string
 	flags    []flagGroup
+	noTarget bool
 	run      func(context.Context, invocation, *ui.Console) (int, error)
 }
 
@@ -38,7 +39,7 @@ $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		flags: []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, outputFlags},
 		run:   runReview,
-	}}
+	}, setupCommand()}
 }
 
 func (c command) path() string { return strings.TrimSpace("gh review " + c.name) }
@@ -56,7 +57,11 @@ func (c command) help() string {
 		}
 	}
 	fmt.Fprintf(&out, "%s.\n\n%s\n", c.summary, c.about)
-	section("USAGE", c.path()+" [TARGET] [flags]")
+	if c.noTarget {
+		section("USAGE", c.path()+" [flags]")
+	} else {
+		section("USAGE", c.path()+" [TARGET] [flags]")
+	}
 	if c.name == "" {
 		var list strings.Builder
 		for _, sub := range commands()[1:] {

@@ -11,12 +11,14 @@ import (
 
 	"gh-review/phases"
 	"gh-review/phases/scope"
+	"gh-review/phases/setup"
 )
 
 // invocation is a command line, understood.
 type invocation struct {
 	command       command
 	options       phases.Options
+	setup         setup.Options
 	output        output
 	help, version bool
 }
@@ -26,6 +28,9 @@ func parse(args []string) (invocation, error) {
 	in := invocation{command: all[0]}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
+	}
+	if at := slices.Index(args, "--setup"); at >= 0 {
+		args = slices.Concat([]string{"setup"}, args[:at], args[at+1:])
 	}
 	if at := slices.IndexFunc(all, func(c command) bool { return len(args) > 0 && c.name != "" && c.name == args[0] }); at >= 0 {
 		in.command, args = all[at], args[1:]
@@ -84,6 +89,8 @@ func (in *invocation) takeTarget(args []string) (err error) {
 	switch {
 	case len(args) == 0:
 		return nil
+	case in.command.noTarget:
+		return fmt.Errorf("expected only flags and got %q", args)
 	case len(args) > 1:
 		return fmt.Errorf("expected one target and got %d: %q", len(args), args)
 	case args[0] == "":

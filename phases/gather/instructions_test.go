@@ -1,0 +1,20 @@
+package gather
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestParseInstructions(t *testing.T) {
+	for _, tt := range [][2]string{
+		{`applyTo: "**/*.{ts,tsx}, docs/**" # web`, "**/*.{ts,tsx} docs/**"},
+		{"applyTo:\r\n  - '*.go'\r\n  - cmd/**\r\nname: x", "*.go cmd/**"},
+		{"applyTo: ['a/**', 'b/**']\nexcludeAgent: coding-agent", "a/** b/**"},
+		{"applyTo: '**'\nexcludeAgent: [\"code-review\"]", ""},
+		{"description: chosen by hand", ""},
+	} {
+		if globs, _ := parseInstructions("---\n" + tt[0] + "\n---\nText."); strings.Join(globs, " ") != tt[1] {
+			t.Errorf("%q: got %q", tt[0], globs)
+		}
+	}
+}

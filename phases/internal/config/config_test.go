@@ -1,0 +1,96 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/schema"
+)
+
+func TestParseReadsFilesAsPeopleSaveThem(t *testing.T) {
+	want := schema.Config{PathInstructions: []schema.PathInstruction{{Path: []schema.Glob{"a/*"}, Instructions: "b"}}, Threshold: schema.Important}
+	const plain = "path_instructions:\n  - path: [a/*]\n    instructions: b\nthreshold: important\n"
+	for name, text := range map[string]string{
+		"plain":    plain,
+		"Windows":  "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"UTF-16":   "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00",
+		"tabs":     strings.ReplaceAll(plain, "  ", "\t"),
+		"spelling": "---\n# ours\nPath-Instructions: {Path: a/*, instructions: b}\nTHRESHOLD: Important\nfocus:\n---\n",
+		"JSON":     "// ours\n{\n\t\"pathInstructions\":[{\"path\":\"a\\/*\",\"instructions\":\"b\"}], /* why */\n\t\"threshold\":\"important\",\n}",
+	} {
+		var got schema.Config
+		if err := Parse("f", diff.Decode([]byte(text)), &got); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestParseNamesTheProblem(t *testing.T) {
+	for _, tt := range [][2]string{
+		{"\ntreshold: critical", `line 2: unknown key "treshold": did you mean "threshold"`},
+		{"base_url: x", "a repository cannot set"},
+		{"threshold: high", "use one of critical, important, suggestion"},
+		{"agents: maybe", "use true or false"},
+		{"focus: a\nFocus: b", "already set on line 1"},
+		{"ignore:\n  - *.md", "line 2: put a pattern"},
+		{"ignore: 'a/[b'", "not a valid pattern"},
+		{"focus:\n  - note: this", "in quotes"},
+		{"path_instructions: {path: a}", "needs `instructions`"},
+		{"focus: a\n---\nfocus: b", "a second document"},
+		{"just words", "`key: value` lines"},
+		{"focus: [&a " + strings.Repeat("x", 9000) + strings.Repeat(", *a", 9000) + "]", "aliases expand"},
+		{strings.Repeat("#", maxBytes+1), "larger than 256 KiB"},
+	} {
+		if err := Parse("f", tt[0], new(schema.Config)); err == nil || !strings.Contains(err.Error(), tt[1]) {
+			t.Errorf("%.40q: got %v, want %q", tt[0], err, tt[1])
+		}
+	}
+}
+
+func TestMatches(t *testing.T) {
+	for _, tt := range []struct {
+		globs []schema.Glob
+		want  bool
+	}{
+		{[]schema.Glob{"*.md"}, true}, {[]schema.Glob{"/*.md"}, false}, {[]schema.Glob{"api"}, true},
+		{[]schema.Glob{"./docs/"}, true}, {[]schema.Glob{`docs\api`}, true}, {[]schema.Glob{"a.md/"}, false},
+		{[]schema.Glob{"docs/**", "!a.md"}, false}, {[]schema.Glob{"doc"}, false},
+	} {
+		if got := Matches(tt.globs, "docs/api/a.md"); got != tt.want {
+			t.Errorf("%q: got %v", tt.globs, got)
+		}
+	}
+}
+
+func TestParseManifest(t *testing.T) {
+	for _, tt := range [][4]string{
+		{"go.mod", "module m\r\n\r\ngo 1.26\r\n", "go", "go 1.26"},
+		{"web/package.json", `{"scripts":{"vue":"x"},"devDependencies":{"next":"15.1.0"}}`, "nextjs react", "next 15.1.0"},
+		{"pyproject.toml", "requires-python = \">=3.12\"\ndependencies = [\"Django>=5\"]", "python", "requires-python >=3.12; Django >=5"},
+		{"Cargo.toml", `edition = "2024"`, "", "edition 2024"},
+		{"pom.xml", "<maven.compiler.release>21</maven.compiler.release>", "", "maven.compiler.release 21"},
+		{"build.gradle.kts", "languageVersion = JavaLanguageVersion.of(21)", "", "JavaLanguageVersion 21"},
+		{"App.csproj", "<TargetFramework>net9.0</TargetFramework>", "", "TargetFramework net9.0"},
+		{"Gemfile", "ruby '3.4.1'\ngem 'rails', '~> 8.0'", "", "ruby 3.4.1; rails ~> 8.0"},
+		{"composer.json", `{"require":{"php":"^8.3"}}`, "", "php ^8.3"},
+	} {
+		if m := ParseManifest(tt[0], tt[1]); strings.Join(m.Stack, " ") != tt[2] || strings.Join(m.Versions, "; ") != tt[3] {
+			t.Errorf("%s: got %q", tt[0], m)
+		}
+	}
+}
+
+func TestSetKeepsTheRest(t *testing.T) {
+	for _, tt := range [][2]string{
+		{"# only a comment\r\n", "# only a comment\r\n\r\n# why\r\nfocus:\r\n  - a\r\n"},
+		{"focus:\n- a # stays\n- b\n\n# next\nagents: no\n", "focus:\n  - a # stays\n\n# next\nagents: no\n"},
+		{"focus: [b] # stays\n", "focus: [a] # stays\n"},
+		{`{"agents": false}`, "{\n  \"agents\": false,\n  \"focus\": [\n    \"a\"\n  ]\n}\n"},
+	} {
+		if got, err := Set(tt[0], "focus", []string{"a"}, "why"); got != tt[1] || err != nil {
+			t.Errorf("%q: got %q, %v", tt[0], got, err)
+		}
+	}
+}

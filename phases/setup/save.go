@@ -1,0 +1,107 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/config"
+	"gh-review/schema"
+)
+
+const (
+	repositoryHeader = "# Settings for `gh review`. A pull request is judged by the copy on its base.\n" +
+		"# Keys: stack, ignore, focus, exceptions, path_instructions, threshold, agents.\n"
+	userHeader = "# Your own settings for `gh review`. Flags and the environment come first.\n"
+)
+
+// setting is one key, as it was and as it will be.
+type setting struct {
+	key, comment string
+	old, new     any
+}
+
+// file is a settings file and the edits that it is due.
+type file struct {
+	name, path, header string
+	shape              any  // what it must parse into
+	always             bool // written even when it has nothing to say
+	settings           []setting
+
+	text string // empty if it stays as it is
+}
+
+// save gets consent for both files before it writes either.
+func (w *wizard) save(repo config.Settings, user schema.UserConfig) error {
+	files := []*file{{
+		name: repo.Source, path: filepath.Join(w.root, repo.Source), header: repositoryHeader, shape: new(schema.Config), always: true,
+		settings: []setting{
+			{"stack", "The built-in rule packs. Without this key they are detected.", repo.Stack, w.repo.Stack},
+			{"focus", "Gets extra attention in every review.", repo.Focus, w.repo.Focus},
+			{"exceptions", "Not remarked on. Correctness and security always are.", repo.Exceptions, w.repo.Exceptions},
+			{"agents", "Whether to read the workspace's knowledge base.", repo.UsesKnowledgeBase(), w.repo.UsesKnowledgeBase()},
+		},
+	}, {
+		name: config.UserPath(), path: config.UserPath(), header: userHeader, shape: new(schema.UserConfig),
+		settings: []setting{
+			{"models", "Each is provider:name. Keys stay in the environment.", user.Models, w.user.Models},
+			{"workspace", "Holds related repositories and their knowledge base.", user.Workspace, w.user.Workspace},
+		},
+	}}
+	for _, f := range files {
+		if err := w.prepare(f); err != nil {
+			return err
+		}
+	}
+	for _, f := range files {
+		if f.text == "" {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(f.path), 0o755), os.WriteFile(f.path, []byte(f.text), 0o644)); err != nil {
+			return err
+		}
+		w.console.Success("Wrote " + f.name)
+	}
+	if files[0].text == "" {
+		w.console.Info(repo.Source + " is unchanged.")
+	} else {
+		w.console.Info("Pull requests use " + repo.Source + " once it is on their base branch.")
+	}
+	w.console.Info("Next: gh review --uncommitted --dry-run")
+	return nil
+}
+
+func (w *wizard) prepare(f *file) error {
+	old, err := config.ReadFile(f.path)
+	if err != nil {
+		return err
+	}
+	text := cmp.Or(old, f.header)
+	var keys []string
+	for _, s := range slices.DeleteFunc(f.settings, func(s setting) bool { return reflect.DeepEqual(s.old, s.new) }) {
+		if text, err = config.Set(text, s.key, s.new, s.comment); err != nil {
+			return fmt.Errorf("%s: %w", f.name, err)
+		}
+		keys = append(keys, s.key)
+	}
+	if len(keys) == 0 && (old != "" || !f.always) {
+		return nil
+	}
+	if err := config.Parse(f.name, text, f.shape); err != nil {
+		return fmt.Errorf("nothing was written, because the edit would break the file: set %s by hand (%w)", strings.Join(keys, ", "), err)
+	}
+	agreed := old == "" || w.Force
+	if !agreed && w.Asks {
+		agreed, err = w.console.Confirm(fmt.Sprintf("Change %s in %s?", strings.Join(keys, ", "), f.name), false)
+	} else if !agreed {
+		err = fmt.Errorf("%s exists, so nothing was written: add --force to change %s in it", f.name, strings.Join(keys, ", "))
+	}
+	if agreed {
+		f.text = text
+	}
+	return err
+}

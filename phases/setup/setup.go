@@ -1,0 +1,106 @@
+// Package setup proposes settings, asks about them and writes them.
+package setup
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+// Options holds the answers that flags gave. A nil list leaves its question open.
+type Options struct {
+	Stack, Focus, Exceptions []string
+	Workspace                string
+	Agents                   *bool
+	Models                   llm.Choice
+	Force                    bool
+	Asks                     bool // someone is there to answer, and wants to
+}
+
+// None is the answer that empties a setting.
+const None = "none"
+
+// wizard holds the settings as they will be written.
+type wizard struct {
+	Options
+	console *ui.Console
+	root    string
+	repo    schema.Config
+	user    schema.UserConfig
+}
+
+// Run sets up the repository in the current folder. It writes nothing until every question is answered.
+func Run(ctx context.Context, options Options, console *ui.Console) error {
+	repo, err := git.Current(ctx)
+	if errors.Is(err, git.ErrNotRepository) || err == nil && repo.Root == "" {
+		return errors.New("not in a git repository: run this inside the clone that you want to set up")
+	} else if err != nil {
+		return err
+	}
+	settings, err := config.Load(ctx, config.Folder(repo.Root))
+	if err != nil {
+		return err
+	}
+	user, err := config.LoadUser()
+	if err != nil {
+		return err
+	}
+	detected, err := detectStack(ctx, repo)
+	if err != nil {
+		return err
+	}
+	w := &wizard{Options: options, console: console, root: repo.Root, repo: settings.Config, user: user}
+	if err := w.ask(detected); err != nil {
+		return err
+	}
+	if settings.Source == "" || settings.IsFallback() {
+		settings = config.Settings{Source: config.RepositoryFile}
+	}
+	return w.save(settings, user)
+}
+
+// detectStack reads every manifest of the project, however deep.
+func detectStack(ctx context.Context, repo *git.Repo) ([]string, error) {
+	tree, err := repo.WorkingTree(ctx)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := diff.NewSnapshot(ctx, repo, tree)
+	if err != nil {
+		return nil, err
+	}
+	var manifests, names []string
+	for _, entry := range snapshot.Entries {
+		if config.IsManifest(entry.Path) && !filetype.IsVendored(entry.Path) && !filetype.IsFixture(entry.Path) {
+			manifests = append(manifests, entry.Path)
+		}
+	}
+	texts, err := snapshot.Read(ctx, manifests...)
+	for name, text := range texts {
+		names = append(names, config.ParseManifest(name, text).Stack...)
+	}
+	return config.InPackOrder(names), err
+}
+
+// nearbyWorkspace returns the repository's parent folder if that holds a knowledge base.
+func nearbyWorkspace(root string) string {
+	parent := filepath.Dir(root)
+	holds := func(name string) bool {
+		_, err := os.Stat(filepath.Join(parent, name))
+		return err == nil
+	}
+	if home, _ := os.UserHomeDir(); parent != home && slices.ContainsFunc([]string{config.AgentsFile, ".agents/_repos"}, holds) {
+		return parent
+	}
+	return ""
+}
