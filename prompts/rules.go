@@ -100,6 +100,9 @@ func (p *page) projectRules(rules []schema.Rule, files int, use string) {
 			}
 			scope = ", only for " + strings.Join(firstOf(names, mostOtherFiles), ", ")
 		}
+		if rule.Kind == schema.WorkspaceRule {
+			scope += " (private: name it, never quote it)"
+		}
 		p.line("\n## %s%s", name(rule.Source), scope)
 		if len(rule.Cut) > 0 {
 			rule.Text += fmt.Sprintf("\n[Cut for length: %s]", schema.Enumerate(rule.Cut))

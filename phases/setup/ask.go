@@ -111,9 +111,11 @@ func (w *wizard) chooseModels() (choice llm.Choice, err error) {
 	inForce := llm.Choice{}.Over(llm.Choice{Model: saved.Model, Second: saved.SecondModel, Adjudicator: saved.Adjudicator}, os.Getenv)
 	keep := "Keep these"
 	roles, err := llm.Resolve(inForce, os.Getenv)
-	if err != nil {
-		w.console.Warn(err.Error())
+	if errors.Is(err, llm.ErrNoModel) {
+		w.console.Warn("No key in ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY.")
 		keep = "Decide later"
+	} else if err != nil {
+		w.console.Warn(err.Error())
 	} else {
 		models := roles.Describe()
 		w.console.Info("Reviewers: " + strings.Join(slices.Compact([]string{models.First, models.Second}), ", "))

@@ -53,14 +53,14 @@ func document(text string) (*yaml.Node, error) {
 var (
 	startsAsJSON    = regexp.MustCompile(`\A(\s|//.*|(?s:/\*.*?\*/))*\{`)
 	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|(?m:(?:^|[\s,{\[])//.*)|(?s:(?:^|\s)/\*.*?\*/)`)
-	indentation     = regexp.MustCompile(`(?m)^[ \t\x{A0}]+`)
+	indentation     = regexp.MustCompile(`(?m)^[ \t]+`)
 	unquotedGlob    = regexp.MustCompile(`(?m)(^\s*-|:|\[|,)\s*(\*[*./]|![\w*./])`)
 )
 
 // tidy removes what editors add and YAML refuses. Every line keeps its number.
 func tidy(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(text)
-	text = indentation.ReplaceAllStringFunc(text, strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace)
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "", "\u00a0", " ").Replace(text)
+	text = indentation.ReplaceAllStringFunc(text, strings.NewReplacer("\t", "  ").Replace)
 	if startsAsJSON.MatchString(text) {
 		return withoutComments(text)
 	}
@@ -80,7 +80,11 @@ func syntaxError(text string, err error) error {
 	if at := unquotedGlob.FindStringIndex(text); at != nil {
 		return fmt.Errorf("line %d: put a pattern that starts with * or ! in quotes", 1+strings.Count(text[:at[1]], "\n"))
 	}
-	return fmt.Errorf("%s: correct the YAML or JSON there", strings.TrimPrefix(err.Error(), "yaml: "))
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(text, "```") {
+		return errors.New("line 1: remove the ``` lines around the settings")
+	}
+	return fmt.Errorf("%s: correct the YAML or JSON there", cause)
 }
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
