@@ -80,9 +80,10 @@ func parseFallback(text string) (schema.Config, error) {
 
 func stringsIn(value gjson.Result) []string {
 	var found []string
-	if value.Type == gjson.String {
+	switch value.Type {
+	case gjson.String:
 		return []string{value.Str}
-	} else if value.Type == gjson.JSON {
+	case gjson.JSON:
 		value.ForEach(func(_, inner gjson.Result) bool {
 			found = append(found, stringsIn(inner)...)
 			return true
