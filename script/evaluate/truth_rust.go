@@ -50,7 +50,9 @@ func rustDefinitions(c *clone, files []string) ([]definition, error) {
 }
 
 func readTags(c *clone, files []string) ([]tag, error) {
-	out, err := output(c.command("ctags", append([]string{"--options=NONE", "--output-format=json", "--fields=+n", "--"}, files...)...))
+	cmd := c.command("ctags", "--options=NONE", "--output-format=json", "--fields=+n", "-L", "-")
+	cmd.Stdin = strings.NewReader(strings.Join(files, "\n"))
+	out, err := output(cmd)
 	var tags []tag
 	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
 		var t tag
