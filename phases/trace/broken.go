@@ -26,6 +26,9 @@ func (t *tree) brokenUses(s symbol, uses []use) []schema.Sighting {
 	}
 	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return filetype.IsFixture(u.in.path) })
 	switch {
+	case s.overload:
+		return report(s, s.overloadCalls(uses), fmt.Sprintf("The overload `%s` is gone from `%s`, but this call may need it.", s.Signature, s.home()),
+			"Update each call, or keep the overload.")
 	case s.gone():
 		claim, fix := fmt.Sprintf("`%s` is removed from `%s` but still used here.", s.FullName(), s.home()), "Update each use, or keep the declaration."
 		if s.newName != "" {
@@ -77,7 +80,9 @@ func (t *tree) staleUses(s symbol, uses []use) []breakage {
 	}
 	var stale []breakage
 	for _, u := range uses {
-		explained := slices.ContainsFunc(namesakes, func(d declared) bool { return d.couldBeMeantIn(u.in, s) })
+		explained := slices.ContainsFunc(namesakes, func(d declared) bool {
+			return d.couldBeMeantIn(u.in, s) && !s.outranks(d, u) || !s.member() && d.besideField(u)
+		})
 		switch {
 		case u.tie == bound:
 			if slices.ContainsFunc(t.goReferences(u.in, s), func(e ast.Expr) bool { return u.in.parsed().line(e) == u.line }) {
@@ -92,6 +97,20 @@ func (t *tree) staleUses(s symbol, uses []use) []breakage {
 	return stale
 }
 
+// outranks reports whether a nested type hides a namesake from a use in the type's own file.
+func (s symbol) outranks(d declared, u use) bool {
+	if s.Kind != schema.TypeDeclaration || !s.member() || u.in.path != s.file.Path || d.in == u.in {
+		return false
+	}
+	return !strings.Contains(u.in.text, d.FullName()) && !strings.Contains(u.in.text, d.Container+".*")
+}
+
+// besideField reports whether this is a field, and the use gives another field of the same class its value.
+func (d declared) besideField(u use) bool {
+	around, _ := u.in.outline.Enclosing(u.line)
+	return d.in == u.in && d.Kind == schema.FieldDeclaration && around.Kind == d.Kind && around.Container == d.Container && d.Line < u.line
+}
+
 // couldBeMeantIn reports whether a file's mention of a vanished symbol may mean this namesake.
 func (d declared) couldBeMeantIn(in *source, s symbol) bool {
 	if d.Container != "" {
@@ -104,11 +123,11 @@ var importLine = regexp.MustCompile(`^\s*(import|from|export\s.*\bfrom|(pub\s+)?
 
 // importedNow reports whether the symbol's old file now gets the name from elsewhere.
 func (s symbol) importedNow() bool {
-	if s.member() {
+	if s.member() && s.family() != "jvm" { // which has static imports
 		return false
 	}
 	for line := range s.file.ChangedLines() {
-		listed := strings.Trim(line.Text, " \t,") == s.Name
+		listed := !s.member() && strings.Trim(line.Text, " \t,") == s.Name
 		if line.Op == schema.Add && (listed || importLine.MatchString(line.Text) && (&source{text: line.Text}).mentions(s.Name)) {
 			return true
 		}

@@ -11,9 +11,10 @@ import (
 // symbol is a declaration that the change touches: as it was if it is gone, else as it is.
 type symbol struct {
 	schema.Declaration
-	file    schema.File
-	change  schema.SymbolChange
-	newName string
+	file     schema.File
+	change   schema.SymbolChange
+	newName  string
+	overload bool // it is gone, but other methods of its type have its name
 }
 
 // gone reports whether the name no longer means this declaration.
@@ -41,7 +42,11 @@ func changedSymbols(files []schema.File) []symbol {
 	var symbols []symbol
 	for _, file := range files {
 		if file.Class != schema.StyleClass {
-			symbols = slices.Concat(symbols, goneFrom(file), touchedIn(file))
+			gone := goneFrom(file)
+			touched := slices.DeleteFunc(touchedIn(file), func(s symbol) bool {
+				return slices.ContainsFunc(gone, func(g symbol) bool { return g.overload && g.FullName() == s.FullName() })
+			})
+			symbols = append(append(symbols, gone...), touched...)
 		}
 	}
 	slices.SortStableFunc(symbols, func(a, b symbol) int { return cmp.Compare(rankOf(a.breaking()), rankOf(b.breaking())) })
@@ -68,14 +73,15 @@ func goneFrom(file schema.File) []symbol {
 	var symbols []symbol
 	gone := map[string]bool{}
 	for _, d := range file.OldOutline {
-		if len(after[d.FullName()]) > 0 || gone[d.FullName()] {
+		remains := after[d.FullName()]
+		if gone[d.FullName()] || len(remains) > 0 && !lostOverload(outline.Family(file.Path), d, before[d.FullName()], remains) {
 			continue
 		}
 		gone[d.FullName()] = true
 		if gone[d.Container] {
 			continue // its type stands for it
 		}
-		s := symbol{Declaration: d, file: file, change: schema.SymbolRemoved}
+		s := symbol{Declaration: d, file: file, change: schema.SymbolRemoved, overload: len(remains) > 0}
 		place, _ := file.NewLine(d.Line)
 		for _, successor := range file.NewOutline {
 			if successor.Kind == d.Kind && successor.Container == d.Container && len(before[successor.FullName()]) == 0 &&

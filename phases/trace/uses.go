@@ -26,6 +26,8 @@ type use struct {
 	line int
 	tie  tie
 	kind schema.ReferenceKind
+	// nearType means that the lines just above name the type that the symbol belongs to.
+	nearType bool
 }
 
 // mention is a name in a line of code.
@@ -76,15 +78,25 @@ func (t *tree) usesOf(s symbol) []use {
 		uses = slices.DeleteFunc(uses, func(u use) bool { return u.tie == possible })
 	}
 	slices.SortStableFunc(uses, func(a, b use) int {
-		return slices.Compare([]int{int(a.tie), rankOf(a.kind != schema.Tester), rankOf(a.kind == schema.Caller)},
-			[]int{int(b.tie), rankOf(b.kind != schema.Tester), rankOf(b.kind == schema.Caller)})
+		return slices.Compare(a.order(), b.order())
 	})
 	return uses
+}
+
+func (u use) order() []int {
+	return []int{int(u.tie), rankOf(u.nearType), rankOf(u.kind != schema.Tester), rankOf(u.kind == schema.Caller)}
+}
+
+// namesAbove reports whether a word stands in the code on a line, or shortly before it.
+func (s *source) namesAbove(line int, word string) bool {
+	const reach = 12
+	return slices.ContainsFunc(s.code[max(line-reach, 0):line], func(code string) bool { return (&source{text: code}).mentions(word) })
 }
 
 func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 	declared := in.declarations(s.Name)
 	strength := t.tieOf(in, s)
+	var locals shadow
 	var uses []use
 	for _, line := range lines {
 		if line > len(in.code) || slices.ContainsFunc(declared, func(d schema.Declaration) bool { return d.Line == line }) {
@@ -94,15 +106,30 @@ func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 		code := in.code[line-1]
 		for start, word := range words(code) {
 			m := mention{in, code[:start], code[start+len(word):]}
-			if word == s.Name && strength(m) < best.tie {
+			if word == s.Name && !locals.hides(s, m, line) && strength(m) < best.tie {
 				best.tie, best.kind = strength(m), m.kind()
 			}
 		}
 		if best.tie != unrelated {
+			best.nearType = s.member() && (in.path == s.file.Path || in.namesAbove(line, s.Container))
 			uses = append(uses, best)
 		}
 	}
 	return uses
+}
+
+// shadow is the lines on which a local variable has taken a function's name.
+type shadow struct{ span schema.Span }
+
+// hides reports whether a mention means such a variable. It must be shown a file's mentions in order.
+func (h *shadow) hides(s symbol, m mention, line int) bool {
+	if _, qualified := m.qualifier(); qualified || !s.Callable() || s.family() == "go" || strings.HasPrefix(m.after, "(") {
+		return false
+	}
+	if d, ok := m.in.outline.Enclosing(line); ok && d.Callable() && strings.HasPrefix(m.after, " = ") {
+		h.span = schema.Span{First: line, Last: d.Span.Last}
+	}
+	return h.span.Contains(line)
 }
 
 func (m mention) kind() schema.ReferenceKind {
@@ -126,11 +153,15 @@ func (t *tree) tieOf(in *source, s symbol) func(mention) tie {
 		return (d.Container != "") == s.member() && (!home || d.Container != s.Container)
 	})
 	acquainted := home || in.mentions(s.Container) || in.mentions(module) || !s.member() && path.Dir(in.path) == path.Dir(s.home())
+	// On the JVM a type is declared in one place, so another file's type of that name is another type.
+	ownsType := !home && s.family() == "jvm" && len(in.declarations(s.Container)) > 0
 	needsReceiver := s.member() && s.Kind != schema.TypeDeclaration && slices.Contains([]string{".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".rs", ".php"}, path.Ext(in.path))
 	return func(m mention) tie {
 		qualifier, qualified := m.qualifier()
 		onSelf := !qualified || slices.Contains([]string{"self", "Self", "this", "cls"}, qualifier)
 		switch {
+		case ownsType:
+			return unrelated
 		case qualifier != "" && (qualifier == s.Container || qualifier == module && !s.member()):
 			return likely
 		case needsReceiver && !qualified, ownsName && onSelf && !home:

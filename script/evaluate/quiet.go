@@ -9,6 +9,7 @@ import (
 
 type quietCounts struct {
 	Commits     int `json:"commits"`
+	Unreadable  int `json:"unreadable"` // the clone lacks one of their files
 	Crashes     int `json:"crashes"`
 	Blockers    int `json:"blockers"`
 	Uncertain   int `json:"uncertain"`
@@ -29,8 +30,8 @@ func quiet(binary string, args []string) error {
 		for commit := range strings.FieldsSeq(commits) {
 			counts.review(c, commit)
 		}
-		printTable("repository\tcommits\tcrashes\tblockers\tuncertain\tsuggestions", fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\n",
-			c.name, counts.Commits, counts.Crashes, counts.Blockers, counts.Uncertain, counts.Suggestions))
+		printTable("repository\tcommits\tunreadable\tcrashes\tblockers\tuncertain\tsuggestions", fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%d\n",
+			c.name, counts.Commits, counts.Unreadable, counts.Crashes, counts.Blockers, counts.Uncertain, counts.Suggestions))
 		total.add(counts)
 		return nil
 	})
@@ -45,8 +46,12 @@ func (q *quietCounts) review(c *clone, commit string) {
 	q.Commits++
 	findings, err := c.mechanical(commit)
 	if err != nil {
-		q.Crashes++
-		fmt.Printf("crash %s %.9s: %v\n", c.name, commit, err)
+		label, count := "crash", &q.Crashes
+		if _, gitErr := c.git("", "show", "--stat", commit); gitErr != nil {
+			label, count = "unreadable", &q.Unreadable
+		}
+		*count++
+		fmt.Printf("%s %s %.9s: %v\n", label, c.name, commit, err)
 	}
 	for _, f := range findings {
 		label := f.Ruling
@@ -66,6 +71,7 @@ func (q *quietCounts) review(c *clone, commit string) {
 
 func (q *quietCounts) add(other quietCounts) {
 	q.Commits += other.Commits
+	q.Unreadable += other.Unreadable
 	q.Crashes += other.Crashes
 	q.Blockers += other.Blockers
 	q.Uncertain += other.Uncertain

@@ -50,7 +50,7 @@ func rustDefinitions(c *clone, files []string) ([]definition, error) {
 }
 
 func readTags(c *clone, files []string) ([]tag, error) {
-	cmd := c.command("ctags", "--options=NONE", "--output-format=json", "--fields=+n", "-L", "-")
+	cmd := c.command("ctags", "--options=NONE", "--output-format=json", "--fields=+n", "--sort=no", "-L", "-")
 	cmd.Stdin = strings.NewReader(strings.Join(files, "\n"))
 	out, err := output(cmd)
 	var tags []tag

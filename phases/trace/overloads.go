@@ -1,0 +1,64 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// lostOverload reports whether a method is gone although others of its name remain.
+func lostOverload(family string, d schema.Declaration, before, after []schema.Declaration) bool {
+	return (family == "jvm" || family == "csharp") && d.Callable() && len(after) < len(before) &&
+		!slices.ContainsFunc(after, func(other schema.Declaration) bool { return other.Signature == d.Signature })
+}
+
+// overloadCalls finds the calls that the change left alone and that pass as many arguments as a lost overload took.
+func (s symbol) overloadCalls(uses []use) []breakage {
+	const longestCall = 20 // lines
+	var calls []breakage
+	for _, u := range uses {
+		call := strings.Join(u.in.code[u.line-1:min(u.line+longestCall, len(u.in.code))], " ")
+		if u.tie <= likely && !s.addedLine(u) && arity(call, s.Name) == arity(s.Signature, s.Name) {
+			calls = append(calls, breakage{use: u})
+		}
+	}
+	return calls
+}
+
+func (s symbol) addedLine(u use) bool {
+	for line := range s.file.ChangedLines() {
+		if u.in.path == s.file.Path && line.Op == schema.Add && line.New == u.line {
+			return true
+		}
+	}
+	return false
+}
+
+var typeArguments = regexp.MustCompile(`<[\w\s,.?<>\[\]]*>`)
+
+// arity counts what stands in the parentheses after a name, or is -1 if there are none.
+func arity(code, name string) int {
+	_, list, found := strings.Cut(typeArguments.ReplaceAllString(code, ""), name+"(")
+	if !found {
+		return -1
+	}
+	count, depth := 0, 0
+	for _, r := range list {
+		switch {
+		case r == ')' && depth == 0:
+			return count
+		case r == '(' || r == '[' || r == '{':
+			depth++
+		case r == ')' || r == ']' || r == '}':
+			depth--
+		case r == ',' && depth == 0:
+			count++
+		}
+		if r != ' ' {
+			count = max(count, 1)
+		}
+	}
+	return -1
+}
