@@ -7,6 +7,7 @@ type Config struct {
 	Focus            []string          `json:"focus,omitempty" jsonschema_description:"What gets extra attention in every review."`
 	Exceptions       []string          `json:"exceptions,omitempty" jsonschema_description:"What reviewers do not remark on."`
 	PathInstructions []PathInstruction `json:"path_instructions,omitempty" jsonschema_description:"Rules for some files only."`
+	QualityBar       QualityBar        `json:"quality_bar,omitempty" jsonschema_description:"Requirements that are checked for every change."`
 	Threshold        Severity          `json:"threshold,omitempty" jsonschema_description:"The severity that rejects. The default is critical."`
 	Agents           *bool             `json:"agents,omitempty" jsonschema_description:"Whether to read the workspace's knowledge base. The default is true."`
 }

@@ -10,6 +10,7 @@ type Dossier struct {
 	Exceptions []string
 	Rules      []Rule // in order of precedence
 	Versions   []Versions
+	Request    Request
 	Trace      Trace
 	Hints      []Sighting // what the size rules noticed
 	Summary    string     // the brief's

@@ -25,6 +25,7 @@ const (
 	ReviewerFailed     GapKind = "reviewer_failed"
 	BriefFailed        GapKind = "brief_failed"
 	ScopeNarrowed      GapKind = "scope_narrowed"
+	TicketUnread       GapKind = "ticket_unread"
 	TraceFailed        GapKind = "trace_failed"
 	ChangedUnseen      GapKind = "changed_unseen"
 )

@@ -21,6 +21,8 @@ type Prompt struct {
 	Shared string
 	// Task is the part that differs between those calls. It is sent last.
 	Task string
+	// Images are left out for a model that takes none.
+	Images []Image
 }
 
 // Size is the prompt's length in bytes.

@@ -23,6 +23,8 @@ type Review struct {
 	Chunks     []Chunk     `json:"chunks"`
 	Trace      []Symbol    `json:"trace"`
 	Premises   []Premise   `json:"premises"`
+	Tickets    []Ticket    `json:"tickets"`
+	Departures []Departure `json:"departures"`
 	Criteria   []Criterion `json:"criteria"`
 	Checklist  []Item      `json:"checklist"`
 	Findings   []Finding   `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
@@ -91,12 +93,6 @@ type FileEntry struct {
 	Added   int        `json:"added"`
 	Removed int        `json:"removed"`
 	Summary string     `json:"summary"`
-}
-
-// Criterion is one thing that the change was asked to do.
-type Criterion struct {
-	Text   string `json:"text"`
-	Source string `json:"source"`
 }
 
 // Item is one claim on the checklist.
