@@ -27,7 +27,7 @@ func (t *tree) brokenUses(s symbol, uses []use) []schema.Sighting {
 	uses = slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return filetype.IsFixture(u.in.path) })
 	switch {
 	case s.overload:
-		return report(s, s.overloadCalls(uses), fmt.Sprintf("The overload `%s` is gone from `%s`, but this call may need it.", s.Signature, s.home()),
+		return report(s, s.untouchedCalls(uses), fmt.Sprintf("The overload `%s` is gone from `%s`, but this call may need it.", s.Signature, s.home()),
 			"Update each call, or keep the overload.")
 	case s.gone():
 		claim, fix := fmt.Sprintf("`%s` is removed from `%s` but still used here.", s.FullName(), s.home()), "Update each use, or keep the declaration."
@@ -97,12 +97,20 @@ func (t *tree) staleUses(s symbol, uses []use) []breakage {
 	return stale
 }
 
-// outranks reports whether a nested type hides a namesake from a use in the type's own file.
+// outranks reports whether a use is more likely of the vanished symbol than of a namesake in another file.
 func (s symbol) outranks(d declared, u use) bool {
-	if s.Kind != schema.TypeDeclaration || !s.member() || u.in.path != s.file.Path || d.in == u.in {
+	switch {
+	case d.in == u.in:
 		return false
+	case !s.member(): // a module has to import what it no longer declares
+		return (s.family() == "js" || s.family() == "python") && u.in.path == s.file.Path && !anyName.MatchString(u.in.text)
+	case s.Kind == schema.TypeDeclaration:
+		return u.in.path == s.file.Path && !strings.Contains(u.in.text, d.FullName()) && !strings.Contains(u.in.text, d.Container+".*")
+	case s.family() == "go" && !strings.HasPrefix(d.Signature, "func") && strings.HasSuffix(s.Signature, ") "+d.Signature):
+		return true // an interface still asks for the method
+	default:
+		return !slices.ContainsFunc(u.in.code, func(code string) bool { return hasWord(code, d.Container) })
 	}
-	return !strings.Contains(u.in.text, d.FullName()) && !strings.Contains(u.in.text, d.Container+".*")
 }
 
 // besideField reports whether this is a field, and the use gives another field of the same class its value.
@@ -128,7 +136,7 @@ func (s symbol) importedNow() bool {
 	}
 	for line := range s.file.ChangedLines() {
 		listed := !s.member() && strings.Trim(line.Text, " \t,") == s.Name
-		if line.Op == schema.Add && (listed || importLine.MatchString(line.Text) && (&source{text: line.Text}).mentions(s.Name)) {
+		if line.Op == schema.Add && (listed || importLine.MatchString(line.Text) && hasWord(line.Text, s.Name)) {
 			return true
 		}
 	}

@@ -161,11 +161,11 @@ func (t *tree) goTie(in *source, s symbol) func(mention) tie {
 func (t *tree) goReferences(in *source, s symbol) []ast.Expr {
 	access, file := t.goAccess(in, s), in.parsed()
 	isOuter := func(id *ast.Ident) bool {
-		return id.Obj == nil || file.Scope.Lookup(id.Name) == id.Obj //nolint:staticcheck // type-checking would need every dependency
+		return id.Obj == nil || file.Scope.Lookup(id.Name) == id.Obj
 	}
 	var found []ast.Expr
 	if access.samePackage {
-		for _, id := range file.Unresolved { //nolint:staticcheck // as above
+		for _, id := range file.Unresolved {
 			if id.Name == s.Name {
 				found = append(found, id)
 			}

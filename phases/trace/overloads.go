@@ -14,13 +14,18 @@ func lostOverload(family string, d schema.Declaration, before, after []schema.De
 		!slices.ContainsFunc(after, func(other schema.Declaration) bool { return other.Signature == d.Signature })
 }
 
-// overloadCalls finds the calls that the change left alone and that pass as many arguments as a lost overload took.
-func (s symbol) overloadCalls(uses []use) []breakage {
+// mayCallOverload reports whether a use passes as many arguments as the lost overload took.
+func (s symbol) mayCallOverload(u use) bool {
 	const longestCall = 20 // lines
+	call := strings.Join(u.in.code[u.line-1:min(u.line+longestCall, len(u.in.code))], " ")
+	return arity(call, s.Name) == arity(s.Signature, s.Name)
+}
+
+// untouchedCalls returns the likely uses that the change did not write.
+func (s symbol) untouchedCalls(uses []use) []breakage {
 	var calls []breakage
 	for _, u := range uses {
-		call := strings.Join(u.in.code[u.line-1:min(u.line+longestCall, len(u.in.code))], " ")
-		if u.tie <= likely && !s.addedLine(u) && arity(call, s.Name) == arity(s.Signature, s.Name) {
+		if u.tie <= likely && !s.addedLine(u) {
 			calls = append(calls, breakage{use: u})
 		}
 	}

@@ -233,8 +233,10 @@ func (s *source) declarations(name string) []schema.Declaration {
 }
 
 // mentions reports whether a word stands anywhere in the file.
-func (s *source) mentions(word string) bool {
-	for rest := s.text; word != ""; {
+func (s *source) mentions(word string) bool { return hasWord(s.text, word) }
+
+func hasWord(text, word string) bool {
+	for rest := text; word != ""; {
 		before, after, found := strings.Cut(rest, word)
 		if !found {
 			return false

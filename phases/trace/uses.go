@@ -73,6 +73,9 @@ func (t *tree) usesOf(s symbol) []use {
 			uses = append(uses, t.usesIn(in, h.lines, s)...)
 		}
 	}
+	if s.overload {
+		uses = slices.DeleteFunc(uses, func(u use) bool { return !s.mayCallOverload(u) })
+	}
 	// Where other things share the name, a bare match is more likely one of them.
 	if len(t.namesakes(s)) > 0 && slices.ContainsFunc(uses, func(u use) bool { return u.tie < possible }) {
 		uses = slices.DeleteFunc(uses, func(u use) bool { return u.tie == possible })
@@ -90,7 +93,7 @@ func (u use) order() []int {
 // namesAbove reports whether a word stands in the code on a line, or shortly before it.
 func (s *source) namesAbove(line int, word string) bool {
 	const reach = 12
-	return slices.ContainsFunc(s.code[max(line-reach, 0):line], func(code string) bool { return (&source{text: code}).mentions(word) })
+	return slices.ContainsFunc(s.code[max(line-reach, 0):line], func(code string) bool { return hasWord(code, word) })
 }
 
 func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
@@ -99,7 +102,7 @@ func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 	var locals shadow
 	var uses []use
 	for _, line := range lines {
-		if line > len(in.code) || slices.ContainsFunc(declared, func(d schema.Declaration) bool { return d.Line == line }) {
+		if line > len(in.code) || slices.ContainsFunc(declared, func(d schema.Declaration) bool { return d.Line == line && !s.isTypeOf(d) }) {
 			continue
 		}
 		best := use{in: in, line: line, tie: unrelated}
@@ -116,6 +119,12 @@ func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 		}
 	}
 	return uses
+}
+
+// isTypeOf recognises a field that is named after its type.
+func (s symbol) isTypeOf(d schema.Declaration) bool {
+	_, rest, _ := strings.Cut(d.Signature, s.Name)
+	return s.Kind == schema.TypeDeclaration && d.Kind == schema.FieldDeclaration && hasWord(rest, s.Name)
 }
 
 // shadow is the lines on which a local variable has taken a function's name.

@@ -57,12 +57,13 @@ func (l *lexer) tag() int {
 		case l.sees("/>"):
 			l.at += 2
 			return min(change, 0)
+		case c == '<':
+			angles++
+			l.at++
+		case c == '>':
+			angles--
+			l.at++
 		default:
-			if c == '<' {
-				angles++
-			} else if c == '>' {
-				angles--
-			}
 			l.at++
 		}
 	}
