@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/checklist"
+	"gh-review/phases/gather"
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
@@ -35,6 +36,7 @@ type run struct {
 	pinned  scope.Pinned
 	store   store.Target
 	lint    []mechanical.LintResult
+	request schema.Request
 
 	workspace string // an absolute folder, or empty
 	settings  config.Settings
@@ -61,6 +63,9 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	if r.roles, err = llm.Resolve(r.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
 		r.noModel = err
 	} else if err != nil {
+		return nil, err
+	}
+	if r.request.Criteria, err = gather.ReadCriteria(options.Criteria); err != nil {
 		return nil, err
 	}
 	if r.pinned, err = scope.Pin(ctx, options.Scope, console); err != nil {
@@ -101,6 +106,8 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	change.Files = trace.Survey(change.Files)
 	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
+	r.dossier.Request = r.request
+	r.dossier.Request.Bar = r.settings.QualityBar
 	if err := r.gatherRules(ctx); err != nil {
 		return err
 	}

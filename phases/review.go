@@ -24,6 +24,7 @@ type Options struct {
 	Threshold  schema.Severity
 	Workspace  string
 	Models     llm.Choice
+	Criteria   []string
 	Lint       []string
 	NoModel    bool
 	Quick      bool

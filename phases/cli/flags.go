@@ -33,6 +33,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
 	f.StringVar(&o.Workspace, "workspace", "", "The `DIR` that holds related repositories and their knowledge base")
 	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
+	f.StringArrayVar(&o.Criteria, "criteria", nil, "Check the change against each list item of `FILE` (repeatable)")
 	f.StringArrayVar(&o.Lint, "lint", nil, "Add a linter's results from a `SARIF` file (repeatable)")
 	f.BoolVar(&o.NoModel, "no-model", false, "Run the mechanical checks alone")
 	f.BoolVar(&o.DryRun, "dry-run", false, "Show the plan and its cost; call no model")
