@@ -135,7 +135,7 @@ func (s symbol) importedNow() bool {
 		return false
 	}
 	for line := range s.file.ChangedLines() {
-		listed := !s.member() && strings.Trim(line.Text, " \t,") == s.Name
+		listed := !s.member() && strings.TrimPrefix(strings.Trim(line.Text, " \t,"), "type ") == s.Name
 		if line.Op == schema.Add && (listed || importLine.MatchString(line.Text) && hasWord(line.Text, s.Name)) {
 			return true
 		}
