@@ -36,7 +36,7 @@ type run struct {
 	pinned  scope.Pinned
 	store   store.Target
 	lint    []mechanical.LintResult
-	request schema.Request
+	asked   *gather.Asked
 
 	workspace string // an absolute folder, or empty
 	settings  config.Settings
@@ -65,9 +65,6 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	} else if err != nil {
 		return nil, err
 	}
-	if r.request.Criteria, err = gather.ReadCriteria(options.Criteria); err != nil {
-		return nil, err
-	}
 	if r.pinned, err = scope.Pin(ctx, options.Scope, console); err != nil {
 		return nil, err
 	}
@@ -94,6 +91,7 @@ func (r *run) prepare(ctx context.Context) error {
 		r.base, err = diff.NewSnapshot(reading, r.pinned.Repo, r.pinned.Subject.Base)
 		return err
 	})
+	reads.Go(func() error { return r.gatherRequest(reading) })
 	err := reads.Wait()
 	if err != nil {
 		return err
@@ -106,15 +104,14 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	change.Files = trace.Survey(change.Files)
 	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
-	r.dossier.Request = r.request
-	r.dossier.Request.Bar = r.settings.QualityBar
+	r.takeRequest()
 	if err := r.gatherRules(ctx); err != nil {
 		return err
 	}
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: r.head, Workspace: r.workspace})
 	r.dossier.Trace = traced.Trace
 	r.dossier.Chunks = plan.Chunks(r.dossier)
-	r.gaps = append(plan.Gaps(change.Files), traced.Gaps...)
+	r.gaps = slices.Concat(plan.Gaps(change.Files), traced.Gaps, r.asked.Gaps)
 	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint}), traced.Sightings...)
 	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s schema.Sighting) bool { return !mechanical.IsSizeHint(s) })
 	return cmp.Or(ctx.Err(), r.refine(ctx))

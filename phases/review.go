@@ -24,6 +24,7 @@ type Options struct {
 	Threshold  schema.Severity
 	Workspace  string
 	Models     llm.Choice
+	Issues     []int
 	Criteria   []string
 	Lint       []string
 	NoModel    bool

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -33,6 +35,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
 	f.StringVar(&o.Workspace, "workspace", "", "The `DIR` that holds related repositories and their knowledge base")
 	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
+	f.Var(issues{&o.Issues}, "issue", "Check the change against the criteria of issue `N` (repeatable)")
 	f.StringArrayVar(&o.Criteria, "criteria", nil, "Check the change against each list item of `FILE` (repeatable)")
 	f.StringArrayVar(&o.Lint, "lint", nil, "Add a linter's results from a `SARIF` file (repeatable)")
 	f.BoolVar(&o.NoModel, "no-model", false, "Run the mechanical checks alone")
@@ -71,6 +74,23 @@ func (p phrases) Set(value string) error {
 		if phrase = strings.TrimSpace(phrase); phrase != "" {
 			*p.into = append(*p.into, phrase)
 		}
+	}
+	return nil
+}
+
+// issues is a repeatable flag of issue numbers.
+type issues struct{ into *[]int }
+
+func (i issues) Type() string   { return "number" }
+func (i issues) String() string { return strings.Trim(fmt.Sprint(*i.into), "[]") }
+
+func (i issues) Set(value string) error {
+	for word := range strings.SplitSeq(value, ",") {
+		number, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(word), "#"), 10, 32)
+		if err != nil || number < 1 {
+			return errors.New("give the number of an issue in this repository, such as 12")
+		}
+		*i.into = append(*i.into, int(number))
 	}
 	return nil
 }

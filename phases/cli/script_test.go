@@ -108,6 +108,7 @@ func actions() map[string]action {
 		"lines":     {"FILE COUNT [TEXT]", 2, (*world).writeLines},
 		"rev":       {"VARIABLE REVISION", 2, (*world).rev},
 		"hub":       {"COMMAND [ARG...]", 1, func(w *world, args []string, out io.Writer) error { return w.hub.Command(args, out) }},
+		"linear":    {"COMMAND [ARG...]", 1, (*world).useLinear},
 		"reply":     {"NAME JSON|FILE", 2, (*world).reply},
 		"calls":     {"", 0, (*world).printCalls},
 		"prefix":    {"CALL CALL...", 2, (*world).printPrefix},

@@ -12,10 +12,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"gh-review/phases/internal/fake/hub"
+	"gh-review/phases/internal/fake/linear"
 	"gh-review/phases/internal/fake/model"
 )
 
@@ -26,6 +28,7 @@ type world struct {
 	setupEnv      []string
 	hub           *hub.Server
 	model         *model.Server
+	linear        atomic.Pointer[linear.Server] // nil until a script uses it
 
 	callsShown int
 	lastJSON   string
@@ -69,7 +72,7 @@ func setUp(env *testscript.Env, project, bin string) error {
 		"GH_REVIEW_STATE_DIR="+w.path("state"), "GH_REVIEW_BASE_URL="+serve(env, w.answerModel)+"/v1", "GH_REVIEW_API_KEY=test-key",
 		"GH_REVIEW_MODEL=claude-sonnet-4-6", "GH_REVIEW_SECOND_MODEL=gpt-5.4", "GH_REVIEW_ADJUDICATOR=claude-opus-4-6",
 	)
-	proxy := serve(env, w.refuse)
+	proxy := serve(env, w.proxy)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		env.Vars = append(env.Vars, name+"="+proxy, strings.ToLower(name)+"="+proxy)
 	}
@@ -110,8 +113,28 @@ func (w *world) answerModel(out http.ResponseWriter, r *http.Request) {
 	w.model.ServeHTTP(out, r)
 }
 
-// refuse is the proxy for every host but loopback.
-func (w *world) refuse(out http.ResponseWriter, r *http.Request) {
+// useLinear starts the fake Linear on first use, and has the script trust its certificate.
+func (w *world) useLinear(args []string, out io.Writer) error {
+	if w.linear.Load() == nil {
+		server, err := linear.Start()
+		if err != nil {
+			return err
+		}
+		w.ts.Defer(server.Close)
+		w.linear.Store(server)
+		w.ts.Setenv("SSL_CERT_FILE", w.path(".linear.pem"))
+		if err := write(w.path(".linear.pem"), server.Certificate()); err != nil {
+			return err
+		}
+	}
+	return w.linear.Load().Command(args, out)
+}
+
+// proxy gets the requests for every host but loopback, and refuses all but the fake Linear's.
+func (w *world) proxy(out http.ResponseWriter, r *http.Request) {
+	if server := w.linear.Load(); server != nil && server.Tunnel(out, r) {
+		return
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.problems = append(w.problems, fmt.Errorf("tried to reach %s", r.Host))

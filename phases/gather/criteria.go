@@ -55,19 +55,11 @@ func readItems(name string) ([]string, error) {
 
 // addCriteria keeps the first source of a criterion that several state.
 func addCriteria(criteria []schema.Criterion, source string, items []string) []schema.Criterion {
-	known := keys(criteria)
+	known := ticket.Keys(criteria)
 	for _, item := range items {
 		if !slices.Contains(known, ticket.Key(item)) {
 			criteria = append(criteria, schema.Criterion{Text: item, Source: source, Status: schema.Unclear})
 		}
 	}
 	return criteria
-}
-
-func keys(criteria []schema.Criterion) []string {
-	keys := make([]string, len(criteria))
-	for i, criterion := range criteria {
-		keys[i] = ticket.Key(criterion.Text)
-	}
-	return keys
 }

@@ -26,6 +26,7 @@ import (
 func exercise(t *testing.T) []hub.Exchange {
 	h, client := start(t)
 	head := h.Git("rev-parse", "HEAD")
+	h.Do("issue acme/shop 2 Totals")
 	comments := []NewComment{
 		{Path: "a.txt", Body: "range", StartLine: 9, StartSide: Right, Line: 10, Side: Right},
 		{Path: "gone.txt", Body: "line", Line: 1, Side: Left},
@@ -34,6 +35,10 @@ func exercise(t *testing.T) []hub.Exchange {
 		"PullRequest":          {{repo, 1}},
 		"PullRequestForBranch": {{repo, "", "feature"}},
 		"Reviews":              {{repo, 1}},
+		"ClosingIssues":        {{repo, 1}},
+		"Ticket":               {{Issue{repo, 2}}},
+		"Conversation":         {{repo, 1}},
+		"CanWrite":             {{repo, "maintainer"}},
 		"CreateReview": {
 			{repo, 1, NewReview{Commit: head, Event: Approve, Body: "text"}},
 			{repo, 1, NewReview{Commit: head, Event: Comment, Body: "text"}},

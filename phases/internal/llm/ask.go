@@ -61,6 +61,7 @@ func (c *Client) run(ctx context.Context, call Call, schemaName string, accept f
 		model:      call.Model,
 		system:     call.Prompt.System,
 		turns:      []string{joinPresent("\n\n", call.Prompt.Shared, call.Prompt.Task)},
+		images:     call.Prompt.Images,
 		schemaName: schemaName,
 		schema:     compact.Bytes(),
 		room:       call.Model.firstRoom(),

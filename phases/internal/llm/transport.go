@@ -3,14 +3,18 @@ package llm
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+
+	"gh-review/schema"
 )
 
 const maxReplyBytes = 4 << 20
@@ -20,7 +24,8 @@ type request struct {
 	name       string
 	model      Model
 	system     string
-	turns      []string // the user's and the model's in alternation, beginning and ending with the user's
+	turns      []string       // the user's and the model's in alternation, beginning and ending with the user's
+	images     []schema.Image // shown with the first turn
 	schemaName string
 	schema     json.RawMessage
 	room       int // tokens for the reply
@@ -34,8 +39,26 @@ type completion struct {
 	used    tokens
 }
 
-// complete makes one HTTP request. Its error is a *failure.
+// takesImages matches the names of the model families that are known to.
+var takesImages = regexp.MustCompile(`claude|gemini|gemma-?[3-9]|gpt-(4o|4[.-]1|[5-9])|^o[34]($|-2)|^o4-mini|grok-[4-9]|llama-?4|pixtral|llava|vision|vl\b`)
+
+// complete gets one answer, without the images if the endpoint will not take them. Its error is a *failure.
 func complete(ctx context.Context, req request) (completion, error) {
+	if len(req.images) > 0 && takesImages.MatchString(req.model.bareName()) {
+		answer, err := post(ctx, req)
+		// Endpoints refuse images in many ways, some with a 404 or a 500.
+		failed, ok := errors.AsType[*failure](err)
+		if !ok || (failed.fatal || failed.retries > 0) && !aboutImages.MatchString(failed.Error()) {
+			return answer, err
+		}
+	}
+	req.images = nil
+	return post(ctx, req)
+}
+
+var aboutImages = regexp.MustCompile(`(?i)image|multimodal`)
+
+func post(ctx context.Context, req request) (completion, error) {
 	options := []option.RequestOption{
 		option.WithBaseURL(req.model.provider.baseURL),
 		option.WithHeader("X-Review-Call", req.name),
@@ -61,9 +84,12 @@ func complete(ctx context.Context, req request) (completion, error) {
 func (r request) params() openai.ChatCompletionNewParams {
 	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(r.system)}
 	for i, text := range r.turns {
-		if i%2 == 0 {
+		switch {
+		case i == 0 && len(r.images) > 0:
+			messages = append(messages, openai.UserMessage(withImages(text, r.images)))
+		case i%2 == 0:
 			messages = append(messages, openai.UserMessage(text))
-		} else {
+		default:
 			messages = append(messages, openai.AssistantMessage(text))
 		}
 	}
@@ -76,6 +102,16 @@ func (r request) params() openai.ChatCompletionNewParams {
 			OfJSONSchema: &openai.ResponseFormatJSONSchemaParam{JSONSchema: format},
 		},
 	}
+}
+
+// withImages puts the images first, so that they are part of the prefix that calls share.
+func withImages(text string, images []schema.Image) []openai.ChatCompletionContentPartUnionParam {
+	var parts []openai.ChatCompletionContentPartUnionParam
+	for _, image := range images {
+		address := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: address}))
+	}
+	return append(parts, openai.TextContentPart(text))
 }
 
 // screen reads each response ahead of the library, which sets no size limit and

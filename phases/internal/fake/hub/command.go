@@ -17,6 +17,9 @@ var commands = map[string]struct {
 	run      func(s *Server, args []string, out *strings.Builder) error
 }{
 	"pr":      {"OWNER/REPO N [KEY=VALUE...]", 2, (*Server).editPull},
+	"issue":   {"OWNER/REPO N TITLE [BODY-FILE]", 3, (*Server).addIssue},
+	"comment": {"OWNER/REPO N AUTHOR BODY [editor=LOGIN] [hidden]", 4, (*Server).addComment},
+	"role":    {"LOGIN read|triage|write|maintain|admin", 2, (*Server).setRole},
 	"viewer":  {"LOGIN [actions|readonly]", 1, (*Server).setViewer},
 	"token":   {"TOKEN", 1, (*Server).setToken},
 	"draft":   {"OWNER/REPO N", 2, (*Server).startDraft},
@@ -84,6 +87,8 @@ func (p *pull) set(key, value string) (err error) {
 		p.body = string(body)
 	case "author":
 		p.author = value
+	case "editor":
+		p.editor = value
 	case "base":
 		p.base, p.recordedBase = value, ""
 	case "branch":

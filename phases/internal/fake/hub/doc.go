@@ -15,6 +15,14 @@
 //		base (main), branch (feature), fork (the fork's owner), draft (false),
 //		state (open, closed or merged). As on GitHub, the recorded base lags: it
 //		is the base branch's tip when the pull request was created or retargeted.
+//		The key editor says who last edited the body. A body closes issues as on
+//		GitHub, with "Fixes #N" or "Closes OWNER/REPO#N".
+//	issue OWNER/REPO N TITLE [BODY-FILE]
+//		Create an issue. Its repository needs no folder, and the path is absolute.
+//	comment OWNER/REPO N AUTHOR BODY [editor=LOGIN] [hidden]
+//		Comment on an issue or a pull request.
+//	role LOGIN read|triage|write|maintain|admin
+//		Set a user's access. By default maintainer is an admin and others may read.
 //	viewer LOGIN [actions|readonly]
 //		Say whose token it is (maintainer). Actions may not approve, and a
 //		read-only token may not write.

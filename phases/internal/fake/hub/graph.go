@@ -3,9 +3,12 @@ package hub
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"gh-review/phases/internal/fake/gql"
 )
 
 // graph presents the fake's state as GitHub's GraphQL objects. To serve a new
@@ -15,17 +18,28 @@ type graph struct {
 	host string
 }
 
-func (g graph) roots() map[ast.Operation]object {
-	return map[ast.Operation]object{
+func (s *Server) serveGraphQL(w http.ResponseWriter, exchange Exchange) {
+	reply, err := gql.Execute(exchange.Request, graph{s, exchange.Host}.roots())
+	if err != nil {
+		reply = gql.Object{"errors": []gql.Object{{"message": err.Error()}}}
+	}
+	respond(w, http.StatusOK, reply)
+}
+
+func (g graph) roots() map[ast.Operation]gql.Object {
+	return map[ast.Operation]gql.Object{
 		ast.Mutation: {"__typename": "Mutation"},
 		ast.Query: {
 			"__typename": "Query",
 			"viewer":     user(g.viewer.login),
-			"repository": resolver(func(args arguments) (any, error) {
-				fullName := args.text("owner") + "/" + args.text("name")
+			"repository": gql.Resolver(func(args gql.Arguments) (any, error) {
+				fullName := args.Text("owner") + "/" + args.Text("name")
 				repo, ok := g.repository(fullName)
 				if !ok {
-					return nil, notFound(fmt.Sprintf("a Repository with the name '%s'", fullName))
+					repo, ok = g.issueRepository(fullName)
+				}
+				if !ok {
+					return nil, gql.NotFound(fmt.Sprintf("a Repository with the name '%s'", fullName))
 				}
 				return g.repositoryNode(repo), nil
 			}),
@@ -33,20 +47,23 @@ func (g graph) roots() map[ast.Operation]object {
 	}
 }
 
-func (g graph) repositoryNode(repo repository) object {
-	return object{
+func (g graph) repositoryNode(repo repository) gql.Object {
+	return gql.Object{
 		"__typename":    "Repository",
 		"nameWithOwner": repo.fullName(),
-		"pullRequest": resolver(func(args arguments) (any, error) {
-			p := g.pull(repo.fullName(), args.number("number"))
+		"name":          repo.name,
+		"owner":         user(repo.owner),
+		"issue":         g.issueField(repo),
+		"pullRequest": gql.Resolver(func(args gql.Arguments) (any, error) {
+			p := g.pull(repo.fullName(), args.Number("number"))
 			if p == nil {
-				return nil, notFound(fmt.Sprint("a PullRequest with the number of ", args.number("number")))
+				return nil, gql.NotFound(fmt.Sprint("a PullRequest with the number of ", args.Number("number")))
 			}
 			return g.pullNode(p), nil
 		}),
-		"pullRequests": connection(func(args arguments) (nodes []object) {
+		"pullRequests": gql.Connection(func(args gql.Arguments) (nodes []gql.Object) {
 			for _, p := range g.pulls {
-				if p.repo == repo && args.admits("headRefName", p.branch) && args.admits("states", p.state) {
+				if p.repo == repo && args.Admits("headRefName", p.branch) && args.Admits("states", p.state) {
 					nodes = append(nodes, g.pullNode(p))
 				}
 			}
@@ -58,29 +75,33 @@ func (g graph) repositoryNode(repo repository) object {
 	}
 }
 
-func (g graph) pullNode(p *pull) object {
-	return object{
-		"__typename":          "PullRequest",
-		"id":                  fmt.Sprintf("PR_%s_%d", p.repo.fullName(), p.number),
-		"number":              p.number,
-		"url":                 p.url(g.host),
-		"title":               p.title,
-		"body":                p.body,
-		"state":               p.state,
-		"isDraft":             p.draft,
-		"author":              user(p.author),
-		"viewerDidAuthor":     p.author == g.viewer.login,
-		"isCrossRepository":   p.fork != "",
-		"headRepositoryOwner": user(cmp.Or(p.fork, p.repo.owner)),
-		"headRefName":         p.branch,
-		"headRefOid":          resolver(func(arguments) (any, error) { return p.head(), nil }),
-		"baseRefName":         p.base,
-		"baseRefOid":          p.recordedBase,
-		"baseRef":             resolver(func(arguments) (any, error) { return ref(p.base, p.baseTip()), nil }),
-		"reviews": connection(func(args arguments) (nodes []object) {
+func (g graph) pullNode(p *pull) gql.Object {
+	return gql.Object{
+		"__typename":              "PullRequest",
+		"id":                      fmt.Sprintf("PR_%s_%d", p.repo.fullName(), p.number),
+		"number":                  p.number,
+		"url":                     p.url(g.host),
+		"title":                   p.title,
+		"body":                    p.body,
+		"state":                   p.state,
+		"isDraft":                 p.draft,
+		"author":                  user(p.author),
+		"viewerDidAuthor":         p.author == g.viewer.login,
+		"isCrossRepository":       p.fork != "",
+		"headRepositoryOwner":     user(cmp.Or(p.fork, p.repo.owner)),
+		"headRefName":             p.branch,
+		"headRefOid":              gql.Resolver(func(gql.Arguments) (any, error) { return p.head(), nil }),
+		"baseRefName":             p.base,
+		"baseRefOid":              p.recordedBase,
+		"baseRef":                 gql.Resolver(func(gql.Arguments) (any, error) { return ref(p.base, p.baseTip()), nil }),
+		"editor":                  user(p.editor),
+		"lastEditedAt":            editTime(p.editor),
+		"comments":                commentsField(p.comments),
+		"closingIssuesReferences": g.closingField(p),
+		"reviews": gql.Connection(func(args gql.Arguments) (nodes []gql.Object) {
 			for _, r := range p.reviews {
 				visible := r.state != pending || r.author == g.viewer.login
-				if visible && args.admits("states", r.state) && args.admits("author", r.author) {
+				if visible && args.Admits("states", r.state) && args.Admits("author", r.author) {
 					nodes = append(nodes, g.reviewNode(p, r))
 				}
 			}
@@ -89,8 +110,8 @@ func (g graph) pullNode(p *pull) object {
 	}
 }
 
-func (g graph) reviewNode(p *pull, r *review) object {
-	return object{
+func (g graph) reviewNode(p *pull, r *review) gql.Object {
+	return gql.Object{
 		"__typename":      "PullRequestReview",
 		"id":              fmt.Sprint("PRR_", r.id),
 		"url":             p.reviewURL(g.host, r),
@@ -107,7 +128,7 @@ func user(login string) any {
 	if login == "" {
 		return nil
 	}
-	return object{"__typename": "User", "login": login}
+	return gql.Object{"__typename": "User", "login": login}
 }
 
 // ref is null for a deleted branch.
@@ -115,7 +136,7 @@ func ref(name, tip string) any {
 	if tip == "" {
 		return nil
 	}
-	return object{"__typename": "Ref", "name": name, "target": commit(tip)}
+	return gql.Object{"__typename": "Ref", "name": name, "target": commit(tip)}
 }
 
-func commit(id string) object { return object{"__typename": "Commit", "oid": id} }
+func commit(id string) gql.Object { return gql.Object{"__typename": "Commit", "oid": id} }

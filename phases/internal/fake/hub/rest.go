@@ -19,7 +19,8 @@ var routes = map[string]struct {
 	name  string
 	serve func(*Server, http.ResponseWriter, *http.Request)
 }{
-	"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews": {"CreateReview", (*Server).createReview},
+	"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews":        {"CreateReview", (*Server).createReview},
+	"GET /repos/{owner}/{repo}/collaborators/{username}/permission": {"Permission", (*Server).permission},
 }
 
 // Routes lists the REST routes that the fake serves, spelled as in GitHub's OpenAPI description.

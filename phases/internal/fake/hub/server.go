@@ -11,6 +11,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"gh-review/phases/internal/fake/gql"
 )
 
 // Server is the fake. It is safe for concurrent use.
@@ -22,6 +26,8 @@ type Server struct {
 	viewer    viewer
 	token     string
 	pulls     []*pull
+	issues    map[string]*issue // by issueKey
+	roles     map[string]string // by login
 	lastID    int
 	faults    []fault
 	exchanges []Exchange
@@ -55,6 +61,7 @@ type fault struct {
 // New returns a fake whose repositories are dir/OWNER/REPO.git.
 func New(dir string) *Server {
 	s := &Server{dir: dir, rest: http.NewServeMux(), viewer: viewer{login: "maintainer"}}
+	s.issues, s.roles = map[string]*issue{}, map[string]string{"maintainer": "admin"}
 	for pattern, route := range routes {
 		s.rest.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { route.serve(s, w, r) })
 	}
@@ -122,8 +129,8 @@ func (s *Server) identify(r *http.Request, body []byte) Exchange {
 	if exchange.Path != graphQLPath {
 		_, pattern := s.rest.Handler(r)
 		exchange.Operation, exchange.Write = cmp.Or(routes[pattern].name, "Unknown"), r.Method != http.MethodGet
-	} else if query, err := parseQuery(body); err == nil {
-		exchange.Operation, exchange.Write = query.operation.Name, query.writes()
+	} else if operation := gql.Operation(body); operation != nil {
+		exchange.Operation, exchange.Write = operation.Name, operation.Operation == ast.Mutation
 	}
 	return exchange
 }

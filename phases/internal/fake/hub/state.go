@@ -24,6 +24,8 @@ type pull struct {
 	recordedBase        string
 	state               string
 	draft               bool
+	editor              string
+	comments            []post
 	reviews             []*review
 }
 

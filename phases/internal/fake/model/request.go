@@ -14,8 +14,8 @@ import (
 type chat struct {
 	Model    string `json:"model"`
 	Messages []struct {
-		Role    string `json:"role"`
-		Content string `json:"content"`
+		Role    string      `json:"role"`
+		Content messageText `json:"content"`
 	} `json:"messages"`
 	MaxCompletionTokens int `json:"max_completion_tokens"`
 	ResponseFormat      struct {
@@ -26,6 +26,34 @@ type chat struct {
 			Schema *shape `json:"schema"`
 		} `json:"json_schema"`
 	} `json:"response_format"`
+}
+
+// messageText is what a message says, with a line such as "[image/png]" for each image.
+type messageText string
+
+func (c *messageText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(c)) == nil {
+		return nil
+	}
+	var parts []struct {
+		Type, Text string
+		Image      struct{ URL string } `json:"image_url"`
+	}
+	if err := decodeStrictly(data, &parts); err != nil {
+		return err
+	}
+	for _, part := range parts {
+		mediaType, _, inline := strings.Cut(strings.TrimPrefix(part.Image.URL, "data:"), ";base64,")
+		switch {
+		case part.Type == "text":
+			*c += messageText(part.Text)
+		case part.Type == "image_url" && inline:
+			*c += messageText("[" + mediaType + "]\n")
+		default:
+			return errors.New("a part must be text or an inline image")
+		}
+	}
+	return nil
 }
 
 // shape is a JSON schema, likewise limited to the portable keywords.
@@ -88,7 +116,7 @@ func (s *shape) check(path string) error {
 func (c chat) prompt() string {
 	var texts []string
 	for _, message := range c.Messages {
-		texts = append(texts, message.Content)
+		texts = append(texts, string(message.Content))
 	}
 	return strings.Join(texts, "\n\n")
 }
@@ -97,7 +125,7 @@ func (c chat) prompt() string {
 func (c chat) question() string {
 	for _, message := range c.Messages {
 		if message.Role == "user" {
-			return message.Content
+			return string(message.Content)
 		}
 	}
 	return ""

@@ -1,10 +1,10 @@
-package hub
+// Package gql answers GraphQL requests for the fake services.
+package gql
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 
@@ -12,21 +12,24 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 )
 
-// object is a node of the graph. A field is a scalar, nil, an object, a list of
+// Object is a node of the graph. A field is a scalar, nil, an object, a list of
 // objects, or a resolver that returns one of those.
-type object map[string]any
+type Object map[string]any
 
-type resolver func(args arguments) (any, error)
+// Resolver computes a field.
+type Resolver func(args Arguments) (any, error)
 
-type arguments map[string]any
+// Arguments is what a query passed to a field.
+type Arguments map[string]any
 
-func (a arguments) text(name string) string {
+// Text reads a string, or "".
+func (a Arguments) Text(name string) string {
 	text, _ := a[name].(string)
 	return text
 }
 
-// number reads a literal, which is an int64, or a variable, which is a float64.
-func (a arguments) number(name string) int {
+// Number reads a literal, which is an int64, or a variable, which is a float64.
+func (a Arguments) Number(name string) int {
 	if literal, ok := a[name].(int64); ok {
 		return int(literal)
 	}
@@ -34,22 +37,22 @@ func (a arguments) number(name string) int {
 	return int(variable)
 }
 
-// admits reports whether a filter, which may be absent, one value or a list, lets value through.
-func (a arguments) admits(name, value string) bool {
+// Admits reports whether a filter, which may be absent, one value or a list, lets value through.
+func (a Arguments) Admits(name, value string) bool {
 	list, _ := a[name].([]any)
-	return a[name] == nil || a.text(name) == value || slices.Contains(list, any(value))
+	return a[name] == nil || a.Text(name) == value || slices.Contains(list, any(value))
 }
 
-// notFound makes its field null and leaves the rest of the reply. Any other error fails the query.
-type notFound string
+// NotFound makes its field null and leaves the rest of the reply. Any other error fails the query.
+type NotFound string
 
-func (n notFound) Error() string { return "Could not resolve to " + string(n) + "." }
+func (n NotFound) Error() string { return "Could not resolve to " + string(n) + "." }
 
 type query struct {
 	operation *ast.OperationDefinition
 	fragments ast.FragmentDefinitionList
 	variables map[string]any
-	errors    []object
+	errors    []Object
 }
 
 func parseQuery(body []byte) (*query, error) {
@@ -70,33 +73,33 @@ func parseQuery(body []byte) (*query, error) {
 	return &query{operation: document.Operations[0], fragments: document.Fragments, variables: request.Variables}, nil
 }
 
-func (q *query) writes() bool { return q.operation.Operation == ast.Mutation }
-
-func (s *Server) serveGraphQL(w http.ResponseWriter, exchange Exchange) {
-	reply, err := execute(exchange.Request, graph{s, exchange.Host}.roots())
+// Operation returns the operation of a request, or nil if it is malformed.
+func Operation(request []byte) *ast.OperationDefinition {
+	q, err := parseQuery(request)
 	if err != nil {
-		reply = object{"errors": []object{{"message": err.Error()}}}
+		return nil
 	}
-	respond(w, http.StatusOK, reply)
+	return q.operation
 }
 
-func execute(request []byte, roots map[ast.Operation]object) (object, error) {
+// Execute answers a request. An error is one that fails the whole query.
+func Execute(request []byte, roots map[ast.Operation]Object) (Object, error) {
 	q, err := parseQuery(request)
 	if err != nil {
 		return nil, err
 	}
-	data := object{}
+	data := Object{}
 	if err := q.collect(data, roots[q.operation.Operation], q.operation.SelectionSet, nil); err != nil {
 		return nil, err
 	}
 	if len(q.errors) > 0 {
-		return object{"data": data, "errors": q.errors}, nil
+		return Object{"data": data, "errors": q.errors}, nil
 	}
-	return object{"data": data}, nil
+	return Object{"data": data}, nil
 }
 
 // collect copies the selected fields of source into result.
-func (q *query) collect(result, source object, selections ast.SelectionSet, path []any) error {
+func (q *query) collect(result, source Object, selections ast.SelectionSet, path []any) error {
 	for _, selection := range selections {
 		var err error
 		switch selection := selection.(type) {
@@ -120,20 +123,20 @@ func (q *query) collect(result, source object, selections ast.SelectionSet, path
 	return nil
 }
 
-func (o object) is(typeName string) bool { return typeName == "" || o["__typename"] == typeName }
+func (o Object) is(typeName string) bool { return typeName == "" || o["__typename"] == typeName }
 
-func (q *query) resolve(source object, field *ast.Field, path []any) (any, error) {
+func (q *query) resolve(source Object, field *ast.Field, path []any) (any, error) {
 	value, known := source[field.Name]
 	if !known {
 		return nil, fmt.Errorf("field '%s' doesn't exist on type '%v'", field.Name, source["__typename"])
 	}
-	if resolve, ok := value.(resolver); ok {
+	if resolve, ok := value.(Resolver); ok {
 		args, err := q.arguments(field)
 		if err == nil {
 			value, err = resolve(args)
 		}
-		if missing, ok := errors.AsType[notFound](err); ok {
-			q.errors = append(q.errors, object{"type": "NOT_FOUND", "path": path, "message": missing.Error()})
+		if missing, ok := errors.AsType[NotFound](err); ok {
+			q.errors = append(q.errors, Object{"type": "NOT_FOUND", "path": path, "message": missing.Error()})
 			return nil, nil
 		}
 		if err != nil {
@@ -143,8 +146,8 @@ func (q *query) resolve(source object, field *ast.Field, path []any) (any, error
 	return q.complete(value, field, path)
 }
 
-func (q *query) arguments(field *ast.Field) (arguments, error) {
-	args := arguments{}
+func (q *query) arguments(field *ast.Field) (Arguments, error) {
+	args := Arguments{}
 	for _, argument := range field.Arguments {
 		value, err := argument.Value.Value(q.variables)
 		if err != nil {
@@ -157,13 +160,13 @@ func (q *query) arguments(field *ast.Field) (arguments, error) {
 
 func (q *query) complete(value any, field *ast.Field, path []any) (any, error) {
 	switch value := value.(type) {
-	case object:
+	case Object:
 		if len(field.SelectionSet) == 0 {
 			return nil, fmt.Errorf("field '%s' must have selections", field.Name)
 		}
-		result := object{}
+		result := Object{}
 		return result, q.collect(result, value, field.SelectionSet, path)
-	case []object:
+	case []Object:
 		results := make([]any, len(value))
 		for i, item := range value {
 			var err error
@@ -179,22 +182,22 @@ func (q *query) complete(value any, field *ast.Field, path []any) (any, error) {
 // pageSize is far below what clients ask for, so that small tests turn pages.
 const pageSize = 2
 
-// connection pages forwards through the nodes that list returns.
-func connection(list func(arguments) []object) resolver {
-	return func(args arguments) (any, error) {
-		first := args.number("first")
+// Connection pages forwards through the nodes that list returns.
+func Connection(list func(Arguments) []Object) Resolver {
+	return func(args Arguments) (any, error) {
+		first := args.Number("first")
 		if first < 1 || first > 100 {
 			return nil, errors.New("you must provide a `first` value between 1 and 100 to paginate a connection")
 		}
 		nodes := list(args)
-		start, _ := strconv.Atoi(args.text("after"))
+		start, _ := strconv.Atoi(args.Text("after"))
 		start = min(start, len(nodes))
 		end := min(start+min(first, pageSize), len(nodes))
-		return object{
+		return Object{
 			"__typename": "Connection",
 			"nodes":      nodes[start:end],
 			"totalCount": len(nodes),
-			"pageInfo":   object{"__typename": "PageInfo", "hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)},
+			"pageInfo":   Object{"__typename": "PageInfo", "hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)},
 		}, nil
 	}
 }
