@@ -26,7 +26,7 @@ func (r *run) draft() schema.Review {
 		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
 		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
 		Files:    r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Findings: r.findings,
-		Tickets: d.Request.Tickets, Departures: d.Request.Departures,
+		Tickets: d.Request.Tickets, Departures: d.Request.Departures, Criteria: slices.Clone(d.Request.Criteria),
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
 	}

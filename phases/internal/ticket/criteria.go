@@ -35,7 +35,7 @@ var (
 
 // mend rewrites what people mean as a list or a title, and Markdown would run into the line above.
 func mend(markdown string) string {
-	lines := strings.Split(plainSpacing.Replace(markdown), "\n")
+	lines := strings.Split(clean(markdown), "\n")
 	for i, line := range lines {
 		if _, isLabel := label(line); isLabel && !listMarker.MatchString(line) && line == strings.TrimLeft(line, " \t#>") {
 			lines[i] = "\n" + line + "\n"

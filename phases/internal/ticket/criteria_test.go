@@ -31,6 +31,7 @@ var tickets = map[string]struct{ text, want string }{
 	"parent is a claim": {"## AC\n- Exports work.\n  - as CSV\n    - quoted", "Exports work.|Exports work: as CSV|Exports work: as CSV: quoted"},
 	"parent introduces": {"## AC\n- Rejects:\n  - [ ] nil\n  - [x] zero", "Rejects: nil|Rejects: zero"},
 	"wrapped on a word": {"## AC\n- Keeps the\nnotes\n- b", "Keeps the notes|b"},
+	"from a terminal":   {"## AC\n\x1b[32m- a\x1b[0m\x00", "a"},
 	"link is no tick":   {"## AC\n- [x](url) opens", "[x](url) opens"},
 }
 

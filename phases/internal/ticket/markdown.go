@@ -17,12 +17,18 @@ type document struct {
 }
 
 var (
-	plainSpacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "", "\u00A0", " ", "\u3000", " ")
+	plainSpacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "", "\x00", "", "\u00A0", " ", "\u3000", " ")
+	colourCode   = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	htmlComment  = regexp.MustCompile(`(?s)<!--.*?(-->|$)`)
 )
 
+// clean removes what editors and terminals leave in text, and would hide a list marker.
+func clean(text string) string {
+	return colourCode.ReplaceAllString(plainSpacing.Replace(strings.ToValidUTF8(text, "\uFFFD")), "")
+}
+
 func parse(markdown string) document {
-	source := []byte(plainSpacing.Replace(strings.ToValidUTF8(markdown, "\uFFFD")))
+	source := []byte(clean(markdown))
 	return document{goldmark.DefaultParser().Parse(text.NewReader(source)), source}
 }
 
