@@ -48,6 +48,7 @@ type run struct {
 
 	brief     schema.Brief
 	sightings []schema.Sighting
+	items     []schema.Item
 	findings  []schema.Finding
 	gaps      []schema.Gap
 	notes     []string
@@ -112,7 +113,7 @@ func (r *run) prepare(ctx context.Context) error {
 	r.dossier.Trace = traced.Trace
 	r.dossier.Chunks = plan.Chunks(r.dossier)
 	r.gaps = slices.Concat(plan.Gaps(change.Files), traced.Gaps, r.asked.Gaps)
-	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint}), traced.Sightings...)
+	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint, StrictSize: r.settings.QualityBar.SizeLimits}), traced.Sightings...)
 	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s schema.Sighting) bool { return !mechanical.IsSizeHint(s) })
 	return cmp.Or(ctx.Err(), r.refine(ctx))
 }
@@ -157,6 +158,7 @@ func (r *run) panel() review.Panel {
 
 func (r *run) takeBrief(brief schema.Brief, gaps []schema.Gap) {
 	r.brief, r.dossier.Summary, r.gaps = brief, brief.Summary, append(r.gaps, gaps...)
+	r.dossier.Request.Criteria = checklist.Criteria(r.dossier.Request.Criteria, brief)
 	premises, doubts := checklist.Premises(r.dossier.Trace.Premises, brief)
 	r.dossier.Trace.Premises, r.sightings = premises, append(r.sightings, doubts...)
 }

@@ -25,8 +25,8 @@ func (r *run) draft() schema.Review {
 	draft := schema.Review{
 		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
 		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
-		Files:    r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Findings: r.findings,
-		Tickets: d.Request.Tickets, Departures: d.Request.Departures, Criteria: slices.Clone(d.Request.Criteria),
+		Tickets:  d.Request.Tickets, Departures: d.Request.Departures,
+		Files: r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Criteria: d.Request.Criteria, Checklist: r.items, Findings: r.findings,
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
 	}
@@ -63,8 +63,9 @@ func (r *run) fileEntries() []schema.FileEntry {
 }
 
 func (r *run) nothingToReview() schema.Review {
-	result := verdict.Decide(r.draft())
-	if result.Status == schema.Incomplete {
+	result := r.withoutModels()
+	if result.Reason = verdict.Obstacle(result); result.Reason != "" {
+		result.Status = schema.Incomplete
 		return result // all that changed is source too large to read
 	}
 	reason := "every changed file is skipped"
@@ -79,6 +80,7 @@ func (r *run) nothingToReview() schema.Review {
 // withoutModels reports what the mechanical checks found. That is never a verdict.
 func (r *run) withoutModels() schema.Review {
 	draft := r.draft()
+	draft.Checklist = checklist.Items(r.entries())
 	draft.Findings = adjudicate.Unheard(draft.Findings, r.Threshold)
 	result := verdict.Decide(draft)
 	if r.NoModel {
@@ -93,7 +95,7 @@ func (r *run) calls() []llm.Call {
 	if !r.Quick {
 		calls = append(calls, checklist.BriefCall(r.dossier, r.roles.First))
 	}
-	return append(calls, review.Calls(r.dossier, r.panel())...)
+	return slices.Concat(calls, review.Calls(r.dossier, r.panel()), r.checker().Calls(r.entries()))
 }
 
 func (r *run) planned() schema.Review {
@@ -102,7 +104,7 @@ func (r *run) planned() schema.Review {
 		r.roles = llm.DefaultRoles()
 	}
 	result.Run.Planned, result.Run.Estimate = llm.Estimate(r.calls(), usualReplyTokens)
-	result.Run.Notes = append(result.Run.Notes, "Adjudication adds a call if anything serious is found.")
+	result.Run.Notes = append(result.Run.Notes, "The checklist and adjudication each add a call if there is anything to check.")
 	return result
 }
 

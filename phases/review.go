@@ -3,6 +3,8 @@ package phases
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
@@ -76,9 +78,14 @@ func (r *run) judge(ctx context.Context) error {
 	}
 
 	r.console.Step("Reviewing")
-	reviewed := review.Run(ctx, r.client, r.dossier, r.panel())
-	r.sightings = append(r.sightings, reviewed.Sightings...)
-	r.gaps, r.notes = append(r.gaps, reviewed.Gaps...), append(r.notes, reviewed.Notes...)
+	var reviewed review.Result
+	var checked checklist.Result
+	var round sync.WaitGroup
+	round.Go(func() { reviewed = review.Run(ctx, r.client, r.dossier, r.panel()) })
+	round.Go(func() { checked = r.checker().Run(ctx, r.entries()) })
+	round.Wait()
+	r.sightings = slices.Concat(r.sightings, reviewed.Sightings, checked.Sightings)
+	r.gaps, r.notes = slices.Concat(r.gaps, reviewed.Gaps, checked.Gaps), append(r.notes, reviewed.Notes...)
 	if err := r.refine(ctx); err != nil {
 		return err
 	}
@@ -86,7 +93,8 @@ func (r *run) judge(ctx context.Context) error {
 	r.console.Step("Checking the findings")
 	judge := adjudicate.Judge{Client: r.client, Model: r.roles.Adjudicator, Dossier: r.dossier, Head: r.head, Threshold: r.Threshold, Serve: r.serve}
 	findings, gaps := judge.Run(ctx, r.findings)
-	r.findings, r.gaps = findings, append(r.gaps, gaps...)
+	r.items, r.findings = checklist.Reconcile(checked.Items, findings)
+	r.gaps = append(r.gaps, gaps...)
 	return ctx.Err()
 }
 
@@ -94,6 +102,12 @@ func (r *run) refine(ctx context.Context) error {
 	files, err := r.head.Files(ctx, r.dossier.Change, refine.Paths(r.sightings))
 	r.findings = refine.Findings(r.dossier, files, r.sightings)
 	return err
+}
+
+func (r *run) entries() []checklist.Entry { return checklist.Build(r.dossier, r.brief.Checklist) }
+
+func (r *run) checker() checklist.Checker {
+	return checklist.Checker{Client: r.client, Model: r.roles.Second, Dossier: r.dossier, Head: r.head, Serve: r.serve}
 }
 
 func (r *run) serve(ctx context.Context, requests []string) []schema.Snippet {

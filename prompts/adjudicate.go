@@ -77,11 +77,13 @@ func describeFinding(f schema.Finding) string {
 			fmt.Fprintf(&out, "%s: %s\n", label, clip(value, longestRemark))
 		}
 	}
-	if f.Line == 0 {
-		field("Place", f.Path+", where the quoted code was not found")
-	} else {
+	switch {
+	case f.Line > 0:
 		field("Place", fmt.Sprintf("%s:%d (%s side)", f.Path, f.Line, f.Side))
+	case f.Quote != "":
+		field("Place", f.Path+", where the quoted code was not found")
 	}
+	field("Requirement", f.Requirement)
 	field("Quote", f.Quote)
 	field("Claim", f.Claim)
 	field("Failing case", f.Why)

@@ -33,6 +33,7 @@ func ReviewMaterial(d schema.Dossier, files []schema.File) Material {
 	var p page
 	p.introduction(d)
 	p.section("Summary by another model", d.Summary)
+	p.tickets(d.Request.Tickets, false)
 	p.reviewerRules(d, files)
 	p.list("Also changed, and not yours to review", otherFiles(d.Change, files))
 	p.heading("Files to review")
@@ -81,10 +82,11 @@ func (m Material) For(role Role) schema.Prompt {
 func Brief(d schema.Dossier, budget int) schema.Prompt {
 	var p page
 	p.introduction(d)
+	p.tickets(d.Request.Tickets, true)
 	p.heading("The diff")
 	p.digest(d.Reviewed(), digestBudget(budget))
 	p.premises(d.Trace.Premises, d.Reviewed())
-	return schema.Prompt{System: text("brief"), Shared: p.String(), Task: "\nWrite the brief.\n"}
+	return schema.Prompt{System: text("brief"), Shared: p.String(), Task: "\nWrite the brief.\n", Images: ticketImages(d.Request.Tickets)}
 }
 
 // digestBudget leaves a third of the prompt for instructions and the author's text.
@@ -94,6 +96,7 @@ func (p *page) introduction(d schema.Dossier) {
 	p.list("The maintainer asks for extra attention to this, on top of the usual review", d.Focus)
 	p.list("The maintainer's exceptions. Each silences only what it names, never a fault of correctness, authorisation, security or data loss", d.Exceptions)
 	p.section("What the author says", clip(strings.TrimSpace(d.Change.Title+"\n\n"+d.Change.Description), longestDescription))
+	p.request(d.Request)
 }
 
 func otherFiles(change schema.Change, shown []schema.File) []string {

@@ -11,6 +11,7 @@ import (
 // Catalog maps the name of each committed schema to the type that it is generated from.
 var Catalog = map[string]any{
 	"brief":       Brief{},
+	"checks":      Checks{},
 	"findings":    Findings{},
 	"rulings":     Rulings{},
 	"config":      Config{},

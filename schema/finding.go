@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Unchecked is the ruling of a finding too slight to be adjudicated.
 const Unchecked Decision = "unchecked"
@@ -23,21 +26,27 @@ type Finding struct {
 	Quote      string    `json:"quote"`
 	Excerpt    Excerpt   `json:"excerpt"`
 
-	Replacement string `json:"replacement" jsonschema_description:"Proposed code for lines line to end_line."`
-	Applies     bool   `json:"applies" jsonschema_description:"The replacement keeps indentation and balance, so it can be offered as a suggestion."`
-	InDiff      bool   `json:"in_diff" jsonschema_description:"Lines line to end_line lie in one hunk, so they can take a comment."`
-	Verified    bool   `json:"verified" jsonschema_description:"The quote is in the file and evidence was given."`
+	Replacement   string `json:"replacement" jsonschema_description:"Proposed code for lines line to end_line."`
+	Applies       bool   `json:"applies" jsonschema_description:"The replacement keeps indentation and balance, so it can be offered as a suggestion."`
+	InDiff        bool   `json:"in_diff" jsonschema_description:"Lines line to end_line lie in one hunk, so they can take a comment."`
+	OnChangedLine bool   `json:"on_changed_line" jsonschema_description:"The change added or modified one of the lines."`
+	Verified      bool   `json:"verified" jsonschema_description:"The quote is in the file and evidence was given."`
 
 	Chunk     string    `json:"chunk" jsonschema_description:"Empty for a file outside the change."`
 	Reviewers []string  `json:"reviewers"`
 	Votes     int       `json:"votes" jsonschema_description:"Independent reviewers that reported it. One model in one role counts once."`
 	Wordings  []Wording `json:"wordings" jsonschema_description:"What each reviewer said."`
 
+	Items       []string `json:"items" jsonschema_description:"The failed checklist items that it stands for."`
+	Requirement string   `json:"requirement" jsonschema_description:"The criterion or quality-bar entry that it breaks."`
+
 	Ruling    Decision `json:"ruling" jsonschema:"enum=unchecked"`
 	Reason    string   `json:"reason" jsonschema_description:"Why it was ruled so."`
 	Prose     Prose    `json:"prose"`
 	Criterion int      `json:"criterion"`
 	Blocking  bool     `json:"blocking"`
+	Rule      int      `json:"rule" jsonschema_description:"The rule by which it blocks, or 0."`
+	Excuse    string   `json:"excuse" jsonschema_description:"Why it does not block whatever its grade, or empty."`
 	ReturnTo  Stage    `json:"return_to"`
 }
 
@@ -48,11 +57,15 @@ func (f Finding) Stands() bool { return f.Ruling != Rejected }
 func (f Finding) Serious() bool { return f.Stands() && (f.Blocking || f.Severity.AtLeast(Important)) }
 
 // Unsupported reports whether the quote is nowhere, or a lone reviewer gave no evidence.
-func (f Finding) Unsupported() bool { return f.Line == 0 || !f.Verified && f.Votes < 2 }
+// A failed item needs no quote: what is missing has no line.
+func (f Finding) Unsupported() bool {
+	return len(f.Items) == 0 && (f.Line == 0 || !f.Verified && f.Votes < 2)
+}
 
 // Absorb takes in another report of the same defect.
 func (f *Finding) Absorb(other Finding) {
 	f.Wordings = slices.Concat(f.Wordings, other.Wordings)
+	f.Items, f.Requirement = slices.Concat(f.Items, other.Items), cmp.Or(f.Requirement, other.Requirement)
 	f.Verified = f.Verified || other.Verified
 	f.Tally()
 }
@@ -113,6 +126,7 @@ const (
 	TypesReviewer       = "types"
 	SweepReviewer       = "sweep"
 	MechanicalReviewer  = "mechanical"
+	ChecklistReviewer   = "checklist"
 	PremiseReviewer     = "premise"
 )
 
@@ -129,5 +143,6 @@ type Sighting struct {
 	Observation
 	Reviewer string
 	Model    string
-	Certain  bool // established without a model, so it needs no ruling
+	Item     *Item // the failed item that it reports, if any
+	Certain  bool  // established without a model, so it needs no ruling
 }

@@ -26,6 +26,8 @@ const (
 	BriefFailed        GapKind = "brief_failed"
 	ScopeNarrowed      GapKind = "scope_narrowed"
 	TicketUnread       GapKind = "ticket_unread"
+	CriterionUnchecked GapKind = "criterion_unchecked"
+	CheckerFailed      GapKind = "checker_failed"
 	TraceFailed        GapKind = "trace_failed"
 	ChangedUnseen      GapKind = "changed_unseen"
 )

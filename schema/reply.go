@@ -30,11 +30,13 @@ func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) 
 
 // Brief is the first read of a change.
 type Brief struct {
-	Summary  string         `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
-	Changes  []ChangeNote   `json:"changes"`
-	Files    []FileNote     `json:"files"`
-	Risk     string         `json:"risk" jsonschema_description:"What depends on the changed behaviour, in at most 25 words."`
-	Premises []PremiseCheck `json:"premises" jsonschema_description:"One for each file listed under removed behaviour."`
+	Summary   string           `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
+	Changes   []ChangeNote     `json:"changes"`
+	Files     []FileNote       `json:"files"`
+	Risk      string           `json:"risk" jsonschema_description:"What depends on the changed behaviour, in at most 25 words."`
+	Premises  []PremiseCheck   `json:"premises" jsonschema_description:"One for each file listed under removed behaviour."`
+	Vague     []VagueCriterion `json:"vague_criteria"`
+	Checklist []Claim          `json:"checklist"`
 }
 
 func (Brief) SchemaName() string { return "brief" }

@@ -95,15 +95,6 @@ type FileEntry struct {
 	Summary string     `json:"summary"`
 }
 
-// Item is one claim on the checklist.
-type Item struct {
-	ID       string   `json:"id"`
-	Kind     string   `json:"kind"`
-	Claim    string   `json:"claim"`
-	Result   string   `json:"result"`
-	Severity Severity `json:"severity"`
-}
-
 // Confidence says how far the findings can be trusted. It never rejects.
 type Confidence struct {
 	Score int `json:"score"`

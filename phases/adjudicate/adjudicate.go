@@ -52,7 +52,7 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 }
 
 func isCandidate(f schema.Finding, threshold schema.Severity) bool {
-	couldBlock := f.Severity.AtLeast(threshold) || f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion
+	couldBlock := f.Severity.AtLeast(threshold) || hasOwnRule(f)
 	return f.Ruling == schema.Unchecked && (couldBlock || f.Severity.AtLeast(schema.Important))
 }
 
@@ -131,7 +131,8 @@ func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []s
 
 func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
 	vindicated := f.Severity == schema.Critical && ruling.Ruling == schema.Confirmed
-	f.Ruling, f.Reason, f.Prose, f.Criterion, f.ReturnTo = ruling.Ruling, ruling.Reason, ruling.Prose, ruling.Criterion, ruling.ReturnTo
+	f.Ruling, f.Reason, f.Prose, f.ReturnTo = ruling.Ruling, ruling.Reason, ruling.Prose, ruling.ReturnTo
+	f.Criterion = cmp.Or(f.Criterion, ruling.Criterion) // a failed item knows its own
 	if ruling.Ruling != schema.Rejected {
 		f.Severity = ruling.Severity
 	}
@@ -149,7 +150,16 @@ func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
 
 // covers reports whether dropping the duplicate in favour of the original leaves the verdict as strict.
 func covers(original, duplicate schema.Finding) bool {
-	ownRule := duplicate.Kind == schema.UntrueLine || duplicate.Kind == schema.UnmetCriterion
-	return original.Ruling == schema.Confirmed && (duplicate.Ruling == schema.Rejected ||
-		original.Severity.AtLeast(duplicate.Severity) && (!ownRule || original.Kind == duplicate.Kind || original.Severity == schema.Critical))
+	if original.Ruling != schema.Confirmed || duplicate.Ruling == schema.Rejected {
+		return original.Ruling == schema.Confirmed && len(duplicate.Items) == 0
+	}
+	sameStanding := original.Prose == duplicate.Prose && original.Criterion == duplicate.Criterion
+	sameRule := original.Kind == duplicate.Kind && original.OnChangedLine == duplicate.OnChangedLine || !hasOwnRule(original) && !hasOwnRule(duplicate)
+	alwaysBlocks := original.Severity == schema.Critical && original.Prose == schema.NotProse && original.Kind != schema.UnmetCriterion
+	return alwaysBlocks || sameStanding && sameRule && original.Severity.AtLeast(duplicate.Severity)
+}
+
+// hasOwnRule reports whether a finding can block below the threshold.
+func hasOwnRule(f schema.Finding) bool {
+	return f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion
 }

@@ -25,6 +25,12 @@ func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) (
 	for _, candidate := range candidates {
 		f := candidate.Finding
 		places[f.Path] = append(places[f.Path], j.surroundings(f)...)
+		// That something is missing can only be seen in what is there.
+		if files := j.Dossier.Reviewed(); f.Line == 0 && len(f.Items) > 0 {
+			for _, file := range files[:min(len(files), mostCitations)] {
+				places[file.Path] = append(places[file.Path], j.surroundings(schema.Finding{Path: file.Path})...)
+			}
+		}
 		for _, cited := range citation.FindAllStringSubmatch(f.Evidence+" "+f.Why, mostCitations) {
 			if line, err := strconv.ParseInt(cited[2], 10, 32); err == nil {
 				places[cited[1]] = append(places[cited[1]], schema.LineSpan(int(line)).Widen(aroundCitation))

@@ -1,4 +1,4 @@
-// Package checklist gives a change its first read.
+// Package checklist gives a change its first read, lists what must be true of it, and checks that.
 package checklist
 
 import (
@@ -11,6 +11,9 @@ import (
 	"gh-review/schema"
 )
 
+// mostShrinks is how often a prompt that overflows is halved.
+const mostShrinks = 3
+
 // BriefCall is the call that Brief makes.
 func BriefCall(d schema.Dossier, model llm.Model) llm.Call {
 	return llm.Call{Phase: "brief", Model: model, Prompt: prompts.Brief(d, model.PromptBytes())}
@@ -20,7 +23,7 @@ func BriefCall(d schema.Dossier, model llm.Model) llm.Call {
 func Brief(ctx context.Context, client *llm.Client, d schema.Dossier, model llm.Model) (schema.Brief, []schema.Gap) {
 	call := BriefCall(d, model)
 	brief, err := llm.Ask[schema.Brief](ctx, client, call, nil)
-	for shrunk := 0; errors.Is(err, llm.ErrTooLarge) && shrunk < 2; shrunk++ {
+	for shrunk := 0; errors.Is(err, llm.ErrTooLarge) && shrunk < mostShrinks; shrunk++ {
 		call.Prompt = prompts.Brief(d, call.Prompt.Size()/2)
 		brief, err = llm.Ask[schema.Brief](ctx, client, call, nil)
 	}

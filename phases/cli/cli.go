@@ -65,6 +65,9 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 		console.Success(outcome.Posted)
 	}
 	code := exitCode(outcome.Review)
+	if in.strict && outcome.Review.Verdict == schema.ApproveWithCaveat {
+		code = exitIncomplete
+	}
 	if outcome.NeedsKey != nil && code == exitIncomplete {
 		code = exitLogin
 		// Whoever sees the report has read it there.

@@ -34,6 +34,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(phrases{&o.Exceptions}, "exception", "Do not remark on `TEXT` (repeatable, or split on ;)")
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
 	f.StringVar(&o.Workspace, "workspace", "", "The `DIR` that holds related repositories and their knowledge base")
+	f.BoolVar(&in.strict, "strict", false, "Exit with 5 when an approval has a caveat")
 	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
 	f.Var(issues{&o.Issues}, "issue", "Check the change against the criteria of issue `N` (repeatable)")
 	f.StringArrayVar(&o.Criteria, "criteria", nil, "Check the change against each list item of `FILE` (repeatable)")

@@ -20,6 +20,7 @@ type invocation struct {
 	options       phases.Options
 	setup         setup.Options
 	output        output
+	strict        bool
 	help, version bool
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"gh-review/phases/internal/fake/tty"
 	"gh-review/schema"
 )
 
@@ -106,7 +107,7 @@ func (w *world) queueAnswer(args []string, _ io.Writer) error {
 }
 
 // converse plays the terminal and its user, and returns all that was shown.
-func (w *world) converse(terminal io.ReadWriter) []byte {
+func (w *world) converse(terminal *os.File) []byte {
 	const whereIsTheCursor, cursorPosition = "\x1b[6n", "\x1b[40;100R"
 	var screen []byte
 	answeredUpTo, positions := 0, 0
@@ -118,6 +119,7 @@ func (w *world) converse(terminal io.ReadWriter) []byte {
 		}
 		// Keys go first: a prompt drops whatever it reads along with, and after, a cursor position.
 		if len(w.answers) > 0 && bytes.Contains(screen[answeredUpTo:], []byte(w.answers[0].question)) {
+			tty.AwaitKeys(terminal)
 			_, _ = io.WriteString(terminal, w.answers[0].keys)
 			w.answers, answeredUpTo = w.answers[1:], len(screen)
 		}

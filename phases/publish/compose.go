@@ -29,8 +29,9 @@ func eventFor(review schema.Review) string {
 
 func onlySuggestions(review schema.Review) bool {
 	return !slices.ContainsFunc(review.Findings, schema.Finding.Serious) &&
+		!slices.ContainsFunc(review.Criteria, func(c schema.Criterion) bool { return c.Vague }) &&
 		!slices.ContainsFunc(review.Checklist, func(item schema.Item) bool {
-			return item.Result == "inconclusive" || item.Result == "fail" && item.Severity != schema.Suggestion
+			return item.Result == schema.Inconclusive || item.Result == schema.Fail && item.Severity != schema.Suggestion
 		})
 }
 

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/similar"
 	"gh-review/schema"
 )
 
@@ -54,8 +56,9 @@ func (l locator) place(sighting schema.Sighting) schema.Finding {
 		f.Symbol = enclosing.FullName()
 	}
 	f.Verified = f.Evidence != ""
+	f.OnChangedLine = at.side == schema.NewSide && file.Changes(at.side, at.span)
 	f.InDiff = inOneHunk(file, at)
-	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && at.whole && at.side == schema.NewSide {
+	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && !secret.Contains(fitted) && at.whole && at.side == schema.NewSide {
 		f.Replacement, f.Applies = fitted, f.InDiff
 	}
 	return f
@@ -152,14 +155,12 @@ func readings(quote string) [][]string {
 	}
 	for i, pieces := range ways {
 		for j := range pieces {
-			pieces[j] = squash(pieces[j])
+			pieces[j] = similar.Squash(pieces[j])
 		}
 		ways[i] = slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" })
 	}
 	return slices.DeleteFunc(slices.CompactFunc(ways, slices.Equal), func(pieces []string) bool { return len(pieces) == 0 })
 }
-
-func squash(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // index is one version of a file without white space.
 type index struct {
@@ -175,7 +176,7 @@ func (l locator) index(file schema.File, side schema.Side) index {
 	var text strings.Builder
 	var ends []int
 	for _, line := range file.Lines(side) {
-		text.WriteString(squash(line))
+		text.WriteString(similar.Squash(line))
 		ends = append(ends, text.Len())
 	}
 	l.indexes[key] = index{text.String(), ends}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gh-review/phases/internal/similar"
 	"gh-review/schema"
 )
 
@@ -29,7 +30,7 @@ func merge(reports []schema.Finding) []schema.Finding {
 				lead.Severity, lead.Ruling = other.Severity, other.Ruling
 			}
 			if other.Kind == schema.UnmetCriterion {
-				lead.Kind = other.Kind
+				lead.Kind, lead.Criterion = other.Kind, cmp.Or(lead.Criterion, other.Criterion)
 			}
 			if !lead.Applies && other.Applies && other.Side == lead.Side && other.Span() == lead.Span() {
 				lead.Replacement, lead.Applies = other.Replacement, true
@@ -50,13 +51,13 @@ func Group(reports []schema.Finding) [][]int {
 	for i, report := range reports {
 		claims[i], accounts[i] = report.Claim, report.Claim+" "+report.Why
 	}
-	byClaim, byAccount := vectors(claims), vectors(accounts)
+	byClaim, byAccount := similar.Vectors(claims), similar.Vectors(accounts)
 	return cluster(len(reports), func(i, j int) float64 {
 		if !mayBeOne(reports[i], reports[j]) {
 			return never
 		}
 		// The claim weighs most: two defects on one line often fail for the same input.
-		return affinity(reports[i], reports[j], 0.65*byClaim[i].cosine(byClaim[j])+0.35*byAccount[i].cosine(byAccount[j]))
+		return affinity(reports[i], reports[j], 0.65*byClaim[i].Cosine(byClaim[j])+0.35*byAccount[i].Cosine(byAccount[j]))
 	})
 }
 
@@ -68,6 +69,9 @@ func mayBeOne(a, b schema.Finding) bool {
 	apart := func(kind schema.Kind) bool { return (a.Kind == kind) != (b.Kind == kind) }
 	if a.Ruling != b.Ruling && a.Severity != b.Severity && (a.Severity == schema.Suggestion || b.Severity == schema.Suggestion) {
 		return false // a slight certainty must not lend its standing to a grave opinion
+	}
+	if len(a.Items) > 0 && len(b.Items) > 0 {
+		return false // each requirement gets a ruling of its own
 	}
 	near := a.Line == 0 || b.Line == 0 || a.Span().Widen(nearbyLines).Overlaps(b.Span())
 	return a.Path == b.Path && near && !apart(schema.TestGap) && !apart(schema.UntrueLine)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/similar"
 	"gh-review/schema"
 )
 
@@ -53,6 +54,11 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
 		}},
 	}
+	if item := sighting.Item; item != nil {
+		if f.Items, f.Criterion = []string{item.ID}, item.Criterion; !item.Kind.Generated() {
+			f.Requirement = item.Claim
+		}
+	}
 	if f.Tally(); sighting.Certain {
 		f.Ruling, f.Reason = schema.Confirmed, "Established without a model."
 	}
@@ -68,7 +74,7 @@ func identify(findings []schema.Finding) {
 	taken := map[string]bool{}
 	for i := range findings {
 		for ordinal := 0; findings[i].ID == "" || taken[findings[i].ID]; ordinal++ {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%d", findings[i].Path, findings[i].Symbol, squash(findings[i].Quote), ordinal))
+			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%d", findings[i].Path, findings[i].Symbol, similar.Squash(findings[i].Quote+findings[i].Requirement), ordinal))
 			findings[i].ID = hex.EncodeToString(sum[:5])
 		}
 		taken[findings[i].ID] = true

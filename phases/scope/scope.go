@@ -14,6 +14,7 @@ import (
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -93,7 +94,7 @@ func (p Pinned) Load(ctx context.Context, paths []string) (schema.Change, error)
 	files, err := diff.Load(ctx, p.Repo, deltas, func(delta git.Delta) bool {
 		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return selects(pattern, delta) })
 	})
-	return schema.Change{Subject: p.Subject, Title: p.Title, Description: p.Description, Files: files}, err
+	return schema.Change{Subject: p.Subject, Title: secret.Mask(p.Title), Description: secret.Mask(p.Description), Files: files}, err
 }
 
 // fromRoot reads each path from the current folder, as git does, and failing that from the root.

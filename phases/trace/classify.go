@@ -48,7 +48,7 @@ func classify(file schema.File, moved map[string]bool) schema.Class {
 		return schema.RefactorClass
 	case file.Status == schema.Deleted:
 		return schema.DeletionClass
-	case len(file.Hunks) > 0 && (outline.SameTokens(file.Path, file.Old, file.New) || filetype.IsProse(file.Path) && sameWords(file)):
+	case len(file.Hunks) > 0 && len(file.Secrets) == 0 && (outline.SameTokens(file.Path, file.Old, file.New) || filetype.IsProse(file.Path) && sameWords(file)):
 		return schema.StyleClass
 	}
 	if _, removes := lostBehaviour(file, moved); removes {

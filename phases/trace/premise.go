@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -36,7 +37,7 @@ func premises(ctx context.Context, repo *git.Repo, mergeBase string, files []sch
 		lookups.Go(func() {
 			if commit, err := repo.Origin(ctx, mergeBase, oldPaths[i], found[i].Line); commit != "" && err == nil {
 				if messages, _ := repo.Messages(ctx, 1, commit); len(messages) == 1 {
-					found[i].Commit, found[i].Subject, found[i].Body = commit, messages[0].Subject, messages[0].Body
+					found[i].Commit, found[i].Subject, found[i].Body = commit, secret.Mask(messages[0].Subject), secret.Mask(messages[0].Body)
 				}
 			}
 		})

@@ -19,10 +19,13 @@ var gapRules = []gapRule{
 	{schema.Oversize, schema.PreventsVerdict, "the change is too large to review unasked"},
 	{schema.NoLogicReview, schema.PreventsVerdict, "part of the change has no logic review"},
 	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},
+	{schema.CriterionUnchecked, schema.PreventsVerdict, "a criterion could not be checked"},
 	{schema.AdjudicationFailed, schema.PreventsVerdict, "serious findings could not be checked"},
 
 	{schema.ReviewerFailed, schema.AddsCaveat, "a reviewer failed"},
-	{schema.BriefFailed, schema.AddsCaveat, "the brief could not be written"},
+	{schema.CheckerFailed, schema.AddsCaveat, "part of the checklist could not be checked"},
+	{schema.BriefFailed, schema.AddsCaveat, "no checklist could be generated"},
+	{schema.TicketUnread, schema.AddsCaveat, "the ticket could not be read"},
 	{schema.ScopeNarrowed, schema.AddsCaveat, "--scope left changed files out"},
 	{schema.ChangedUnseen, schema.AddsCaveat, "something changed that could not be read"},
 }

@@ -1,76 +1,109 @@
-// Package verdict turns findings and gaps into a verdict. It is pure: docs/verdicts.md
-// lists the same rules in the same order.
+// Package verdict turns findings, checks and gaps into a verdict. It is pure:
+// docs/verdicts.md lists the same rules in the same order.
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gh-review/schema"
 )
 
-// Decide returns the review with its status, verdict, reason, blockers and confidence.
-func Decide(review schema.Review) schema.Review {
-	review.Findings = weigh(review.Findings, review.Run.Threshold)
-	review.Coverage.Gaps = withEffects(review.Coverage.Gaps)
-	review.Confidence.Score = confidence(review)
-	review.Verdict, review.Reason = decide(review)
-	review.Status = schema.Complete
-	if review.Verdict == schema.NoVerdict {
-		review.Status = schema.Incomplete
+// Decide returns the review with its blockers, alignment, confidence, verdict and reason.
+func Decide(r schema.Review) schema.Review {
+	r.Findings = weighAll(r)
+	r.Criteria = align(r)
+	r.Coverage.Gaps = withEffects(r.Coverage.Gaps)
+	r.Confidence.Score = confidence(r)
+	r.Verdict, r.Reason = decide(r)
+	r.Status = schema.Complete
+	if r.Verdict == schema.NoVerdict {
+		r.Status = schema.Incomplete
 	}
-	return review
+	return r
 }
 
 // Withhold returns the review with no verdict, for a run that is not entitled to one.
-func Withhold(review schema.Review, status schema.Status, reason string) schema.Review {
-	review.Status, review.Verdict, review.Reason, review.Confidence.Score = status, schema.NoVerdict, reason, 0
-	return review
+func Withhold(r schema.Review, status schema.Status, reason string) schema.Review {
+	r.Status, r.Verdict, r.Reason, r.Confidence.Score = status, schema.NoVerdict, reason, 0
+	return r
 }
 
+// decide takes the first outcome that has a reason.
 func decide(r schema.Review) (schema.Verdict, string) {
-	if n := count(r.Findings, func(f schema.Finding) bool { return f.Blocking }); n > 0 {
-		return schema.Reject, fmt.Sprintf("%s at the threshold (%s)", schema.Count(n, "confirmed defect"), r.Run.Threshold)
+	if reasons := rejections(r); len(reasons) > 0 {
+		return schema.Reject, strings.Join(reasons, "; ")
 	}
-	if cause := Obstacle(r); cause != "" {
-		return schema.NoVerdict, cause
+	if reason := Obstacle(r); reason != "" {
+		return schema.NoVerdict, reason
 	}
-	if cause := firstGap(r, schema.AddsCaveat); cause != "" {
-		return schema.ApproveWithCaveat, cause
+	if reason := caveat(r); reason != "" {
+		return schema.ApproveWithCaveat, reason
 	}
-	if count(r.Findings, func(f schema.Finding) bool { return f.Ruling == schema.Uncertain && f.Severity == schema.Critical }) > 0 {
-		return schema.ApproveWithCaveat, "a critical finding could be neither confirmed nor ruled out"
-	}
-	if count(r.Findings, schema.Finding.Stands) > 0 {
-		return schema.ApproveWithNotes, fmt.Sprintf("nothing confirmed at the %s threshold", r.Run.Threshold)
+	if reason := note(r); reason != "" {
+		return schema.ApproveWithNotes, reason
 	}
 	return schema.Approve, "no defect found"
 }
 
-// weigh marks the findings that block, and puts the worst first.
-func weigh(findings []schema.Finding, threshold schema.Severity) []schema.Finding {
-	findings = slices.Clone(findings)
-	for i, f := range findings {
-		findings[i].Blocking = f.Ruling == schema.Confirmed && f.Severity.AtLeast(threshold)
+func rejections(r schema.Review) []string {
+	var reasons []string
+	rule := func(number, times int, format string, args ...any) {
+		if times > 0 {
+			reasons = append(reasons, fmt.Sprintf(format, args...)+fmt.Sprintf(" (rule %d)", number))
+		}
 	}
-	slices.SortFunc(findings, func(a, b schema.Finding) int {
-		return cmp.Or(first(a.Blocking, b.Blocking), first(a.Stands(), b.Stands()), cmp.Compare(a.Severity.Rank(), b.Severity.Rank()),
-			cmp.Compare(b.Votes, a.Votes), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.ID, b.ID))
-	})
-	return findings
+	blockers := func(rule int) int { return count(r.Findings, func(f schema.Finding) bool { return f.Rule == rule }) }
+	var unmet, unlisted []int
+	for i, criterion := range r.Criteria {
+		if slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return f.Rule == unmetCriterion && f.Criterion == i+1 }) {
+			unmet = append(unmet, i+1)
+		}
+		if _, listed := itemFor(r, schema.CriterionItem, i+1); !listed && !criterion.Vague {
+			unlisted = append(unlisted, i+1)
+		}
+	}
+	rule(atThreshold, blockers(atThreshold), "%s at the %s threshold", schema.Count(blockers(atThreshold), "confirmed defect"), r.Run.Threshold)
+	rule(untrueLine, blockers(untrueLine), "the change adds %s", schema.Count(blockers(untrueLine), "untrue line"))
+	rule(unmetCriterion, len(unmet), "%s unmet", criteriaAre(unmet))
+	rule(unlistedCriterion, len(unlisted), "%s missing from the checklist", criteriaAre(unlisted))
+	return reasons
 }
 
-// first orders true before false.
-func first(a, b bool) int {
+func caveat(r schema.Review) string {
 	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
+	case firstGap(r, schema.AddsCaveat) != "":
+		return firstGap(r, schema.AddsCaveat)
+	case slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return f.Ruling == schema.Uncertain && f.Severity == schema.Critical }):
+		return "a critical finding could be neither confirmed nor ruled out"
+	case len(r.Checklist) > 0 && count(r.Checklist, has(schema.Inconclusive)) == len(r.Checklist):
+		return "every checklist item is inconclusive"
 	}
+	return ""
+}
+
+func note(r schema.Review) string {
+	switch {
+	case slices.ContainsFunc(r.Findings, schema.Finding.Stands), slices.ContainsFunc(r.Checklist, has(schema.Fail)):
+		return fmt.Sprintf("nothing blocks at the %s threshold", r.Run.Threshold)
+	case slices.ContainsFunc(r.Checklist, has(schema.Inconclusive)):
+		return "no defect found, but a checklist item is inconclusive"
+	case slices.ContainsFunc(r.Criteria, func(c schema.Criterion) bool { return c.Vague }):
+		return "no defect found, but a criterion is vague"
+	}
+	return ""
+}
+
+func has(result schema.CheckResult) func(schema.Item) bool {
+	return func(item schema.Item) bool { return item.Result == result }
+}
+
+func criteriaAre(numbers []int) string {
+	if len(numbers) == 1 {
+		return fmt.Sprintf("criterion %d is", numbers[0])
+	}
+	return "criteria " + schema.Enumerate(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]"))) + " are"
 }
 
 func count[T any](items []T, counts func(T) bool) int {

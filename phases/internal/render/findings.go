@@ -50,7 +50,7 @@ func grouped(findings []schema.Finding) map[group][]schema.Finding {
 func (r report) findings() []block {
 	return slices.Concat(
 		section("Findings", r.describe(r.groups[defect])...),
-		section("Open questions", list(linesOf(r.groups[openQuestion], r.question))),
+		section("Open questions", list(linesOf(r.groups[openQuestion], r.question)), list(r.unsettledItems()).shortened()),
 		section("Cross-cutting concerns", r.describe(r.groups[crossCutting])...),
 		section("Improvements", list(linesOf(r.groups[improvement], oneLine)).shortened()),
 		r.suggestions(),
@@ -74,7 +74,7 @@ func (r report) describe(findings []schema.Finding) []block {
 func inFull(f schema.Finding) []block {
 	excerpt := code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: schema.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
 	return []block{
-		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind))), prose(f.Claim)),
+		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind))), claim(f), requirement(f)),
 		excerpt,
 		explanation(f),
 		replacement(f),
@@ -111,6 +111,8 @@ func grade(f schema.Finding) line {
 		label, t = "Suggestion", bold
 	}
 	switch {
+	case f.Blocking && f.ReturnTo != schema.ToImplementation && f.ReturnTo != "":
+		label, t = label+", blocking, back to "+words(f.ReturnTo), bad
 	case f.Blocking:
 		label, t = label+", blocking", bad
 	case f.Ruling == schema.Uncertain:
@@ -150,7 +152,21 @@ func provenance(f schema.Finding) line {
 	return join(" · ", found, join(", ", linesOf(dissent, prose)...)).faded()
 }
 
-func oneLine(f schema.Finding) line { return join(" ", place(f), prose(f.Claim)) }
+func requirement(f schema.Finding) line {
+	if strings.Contains(f.Claim, f.Requirement) {
+		return nil
+	}
+	return labelled("Required", prose(f.Requirement))
+}
+
+func claim(f schema.Finding) line {
+	if f.Excuse != "" {
+		return join(" ", prose(f.Claim), plain("["+f.Excuse+"]"))
+	}
+	return prose(f.Claim)
+}
+
+func oneLine(f schema.Finding) line { return join(" ", place(f), claim(f)) }
 
 func (r report) graded(f schema.Finding) line {
 	l := join(" · ", grade(f), oneLine(f))

@@ -46,7 +46,7 @@ func (r report) sections() []block {
 	case schema.Incomplete:
 		return slices.Concat(r.gaps(), r.overview(), r.findings())
 	}
-	return slices.Concat(r.overview(), section("Premise check", r.premises()), r.findings(), r.gaps())
+	return slices.Concat(r.overview(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps())
 }
 
 // details is the collapsed parts.
@@ -57,5 +57,5 @@ func (r report) details() []block {
 	case schema.Planned:
 		return r.runDetails()
 	}
-	return slices.Concat(r.allSuggestions(), r.rejections(), r.wordings(), r.changes(), collapse("Files", r.fileTable()), r.runDetails())
+	return slices.Concat(r.allSuggestions(), r.rejections(), r.wordings(), r.checklist(), r.changes(), collapse("Files", r.fileTable()), r.runDetails())
 }

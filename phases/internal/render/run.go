@@ -45,7 +45,7 @@ func (r report) plan() []block {
 	for _, call := range r.Run.Planned {
 		calls = append(calls, []line{name(call.Name), plain(rounded(call.InputTokens)), name(call.Model)})
 	}
-	return slices.Concat(section("Files", r.fileTable()), section("Chunks", list(r.chunks())), section("Trace", r.traced()), section("Premise check", r.premises()),
+	return slices.Concat(section("Files", r.fileTable()), section("Chunks", list(r.chunks())), r.plannedCriteria(), section("Trace", r.traced()), section("Premise check", r.premises()),
 		section("Rules", list(slices.Concat(r.settings(), r.rules()))), section("Planned calls", calls))
 }
 

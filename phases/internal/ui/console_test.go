@@ -13,7 +13,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
+
+	"gh-review/phases/internal/fake/tty"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
@@ -27,6 +28,7 @@ type window struct {
 
 	mu   sync.Mutex
 	seen strings.Builder
+	keys string // typed once "Question" shows
 }
 
 func attach(t *testing.T, far, near *os.File) *window {
@@ -62,6 +64,11 @@ func onTerminal(t *testing.T, columns, rows uint16) *window {
 func (w *window) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.keys != "" && strings.Contains(w.seen.String()+string(p), "Question") {
+		tty.AwaitKeys(w.far)
+		_, _ = w.far.WriteString(w.keys)
+		w.keys = ""
+	}
 	for range strings.Count(string(p), "\x1b[6n") {
 		_, _ = w.far.WriteString("\x1b[24;80R")
 	}
@@ -198,12 +205,9 @@ func TestQuestions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := onTerminal(t, 80, 24)
 			t.Setenv("GH_PROMPT_DISABLED", test.disabled)
-			go func() {
-				for test.keys != "" && !strings.Contains(w.output(), "Question") {
-					time.Sleep(10 * time.Millisecond)
-				}
-				_, _ = w.far.WriteString(test.keys)
-			}()
+			w.mu.Lock()
+			w.keys = test.keys
+			w.mu.Unlock()
 			c := New(Options{Yes: test.yes})
 			defer c.Close()
 			c.Step("Planning")

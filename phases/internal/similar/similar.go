@@ -1,4 +1,5 @@
-package refine
+// Package similar compares short texts by their words.
+package similar
 
 import (
 	"maps"
@@ -8,26 +9,26 @@ import (
 	"strings"
 )
 
-// vector is a text as weighted terms, sorted and of unit length.
-type vector []weightedTerm
+// Vector is a text as weighted terms, sorted and of unit length.
+type Vector []weightedTerm
 
 type weightedTerm struct {
 	term   string
 	weight float64
 }
 
-// vectors weighs each term by how few of the texts use it (TF-IDF).
-func vectors(texts []string) []vector {
+// Vectors weighs each term by how few of the texts use it (TF-IDF).
+func Vectors(texts []string) []Vector {
 	counts, users := make([]map[string]int, len(texts)), map[string]int{}
 	for i, text := range texts {
 		counts[i] = map[string]int{}
-		for _, term := range terms(text) {
+		for _, term := range Terms(text) {
 			if counts[i][term]++; counts[i][term] == 1 {
 				users[term]++
 			}
 		}
 	}
-	all := make([]vector, len(texts))
+	all := make([]Vector, len(texts))
 	for i := range texts {
 		var length float64
 		for _, term := range slices.Sorted(maps.Keys(counts[i])) {
@@ -42,7 +43,8 @@ func vectors(texts []string) []vector {
 	return all
 }
 
-func (v vector) cosine(other vector) float64 {
+// Cosine is the likeness of two texts, from 0 to 1.
+func (v Vector) Cosine(other Vector) float64 {
 	var sum float64
 	for len(v) > 0 && len(other) > 0 {
 		switch strings.Compare(v[0].term, other[0].term) {
@@ -67,8 +69,8 @@ var (
 		while will with would`)
 )
 
-// terms returns the stems of a text's words. An identifier counts whole and in its parts.
-func terms(text string) []string {
+// Terms returns the stems of a text's words. An identifier counts whole and in its parts.
+func Terms(text string) []string {
 	var all []string
 	for _, whole := range word.FindAllString(text, -1) {
 		parts := wordPart.FindAllString(whole, -1)
@@ -90,3 +92,6 @@ func stem(word string) string {
 	}
 	return word
 }
+
+// Squash removes all white space, so that code compares equal however it is laid out.
+func Squash(text string) string { return strings.Join(strings.Fields(text), "") }
