@@ -75,8 +75,8 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
 		return nil, err
 	}
-	r.store = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir)
-	return r, nil
+	r.store, err = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir)
+	return r, err
 }
 
 // prepare does all that needs no model.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/store"
 	"gh-review/phases/publish"
 	"gh-review/phases/review"
 	"gh-review/phases/verdict"
@@ -142,5 +144,5 @@ func (r *run) conclude(ctx context.Context, result schema.Review) (Outcome, erro
 }
 
 func (r *run) save(result schema.Review) error {
-	return r.store.Save(result, render.Markdown(result))
+	return r.store.Write(store.ReportName(result.Subject, time.Now()), []byte(render.Markdown(result)))
 }

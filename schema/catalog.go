@@ -12,6 +12,8 @@ import (
 var Catalog = map[string]any{
 	"brief":       Brief{},
 	"checks":      Checks{},
+	"gate":        GateReply{},
+	"event":       Event{},
 	"findings":    Findings{},
 	"rulings":     Rulings{},
 	"config":      Config{},

@@ -96,7 +96,7 @@ func TestDecode(t *testing.T) {
 
 func TestMarshalledReviewFitsItsSchema(t *testing.T) {
 	review := Review{Status: Empty, Subject: Subject{Mode: StagedMode}, Run: Run{Threshold: Critical}, Findings: []Finding{{
-		Side: NewSide, Kind: Logic, Severity: Suggestion, Confidence: Low, Ruling: Unchecked, Prose: NotProse, ReturnTo: ToPlan,
+		Side: NewSide, Kind: Logic, Severity: Suggestion, Confidence: Low, Ruling: Unchecked, Prose: NotProse, ReturnTo: ToPlan, History: Fresh,
 	}}}
 	data, err := Marshal(review)
 	if err == nil {

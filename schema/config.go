@@ -9,11 +9,22 @@ type Config struct {
 	PathInstructions []PathInstruction `json:"path_instructions,omitempty" jsonschema_description:"Rules for some files only."`
 	QualityBar       QualityBar        `json:"quality_bar,omitempty" jsonschema_description:"Requirements that are checked for every change."`
 	Threshold        Severity          `json:"threshold,omitempty" jsonschema_description:"The severity that rejects. The default is critical."`
+	PostClean        *bool             `json:"post_clean,omitempty" jsonschema_description:"Whether a review with no findings is posted. The default is true."`
+	Gates            bool              `json:"gates,omitempty" jsonschema_description:"Always add the Planner and Architect gates."`
+	Project          Project           `json:"project,omitempty" jsonschema_description:"The Project field that --ready sets."`
 	Agents           *bool             `json:"agents,omitempty" jsonschema_description:"Whether to read the workspace's knowledge base. The default is true."`
 }
 
 // UsesKnowledgeBase reports whether a workspace's AGENTS.md and .agents folder are read.
 func (c Config) UsesKnowledgeBase() bool { return c.Agents == nil || *c.Agents }
+
+// Project says which field of a GitHub Project shows that a pull request is ready.
+type Project struct {
+	Owner  string `json:"owner,omitempty" jsonschema_description:"The default is the repository's owner."`
+	Number int    `json:"number,omitempty"`
+	Field  string `json:"field,omitempty" jsonschema_description:"The default is Status."`
+	Value  string `json:"value,omitempty" jsonschema_description:"The default is User Review."`
+}
 
 // Glob is a pattern for paths, written as in .gitignore.
 type Glob string

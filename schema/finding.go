@@ -44,6 +44,7 @@ type Finding struct {
 	Reason    string   `json:"reason" jsonschema_description:"Why it was ruled so."`
 	Prose     Prose    `json:"prose"`
 	Criterion int      `json:"criterion"`
+	History   History  `json:"history" jsonschema:"enum=new,enum=open,enum=returned"`
 	Blocking  bool     `json:"blocking"`
 	Rule      int      `json:"rule" jsonschema_description:"The rule by which it blocks, or 0."`
 	Excuse    string   `json:"excuse" jsonschema_description:"Why it does not block whatever its grade, or empty."`

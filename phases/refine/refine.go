@@ -4,10 +4,8 @@ package refine
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gh-review/phases/internal/similar"
@@ -49,7 +47,7 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 		Path: sighting.Path, Side: sighting.Side, Kind: sighting.Kind, Severity: sighting.Severity, Confidence: sighting.Confidence,
 		Claim: sighting.Claim, Why: sighting.Why, Evidence: strings.TrimSpace(sighting.Evidence), Fix: sighting.Fix,
 		Quote: sighting.Quote, Replacement: sighting.Replacement,
-		Ruling: schema.Unchecked, Prose: schema.NotProse, ReturnTo: schema.ToImplementation,
+		Ruling: schema.Unchecked, Prose: schema.NotProse, ReturnTo: schema.ToImplementation, History: schema.Fresh,
 		Wordings: []schema.Wording{{
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
 		}},
@@ -74,8 +72,8 @@ func identify(findings []schema.Finding) {
 	taken := map[string]bool{}
 	for i := range findings {
 		for ordinal := 0; findings[i].ID == "" || taken[findings[i].ID]; ordinal++ {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%d", findings[i].Path, findings[i].Symbol, similar.Squash(findings[i].Quote+findings[i].Requirement), ordinal))
-			findings[i].ID = hex.EncodeToString(sum[:5])
+			f := findings[i]
+			findings[i].ID = schema.Hash(f.Path, f.Symbol, similar.Squash(f.Quote+f.Requirement), strconv.Itoa(ordinal))[:10]
 		}
 		taken[findings[i].ID] = true
 	}

@@ -2,8 +2,6 @@
 package store
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -45,7 +43,4 @@ func fileName(name string) string {
 	return name[:min(len(name), 60)]
 }
 
-func shortHash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:4])
-}
+func shortHash(text string) string { return schema.Hash(text)[:8] }

@@ -1,11 +1,17 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"gh-review/schema"
 )
@@ -15,45 +21,81 @@ type Target struct {
 	Dir string
 }
 
-// Open returns a subject's folder. clone identifies the repository of a local scope.
-func Open(subject schema.Subject, clone string) Target {
-	return Target{Dir: filepath.Join(Root(), targetDir(subject, clone))}
+// Open returns a subject's folder, without writing. clone identifies the repository of a local scope.
+func Open(subject schema.Subject, clone string) (Target, error) {
+	target := Target{Dir: filepath.Join(Root(), targetDir(subject, clone))}
+	data, _ := os.ReadFile(versionFile()) // if it is missing or damaged, the journal's own versions still guard it
+	version, _ := strconv.Atoi(strings.TrimSpace(string(data)))
+	return target, checkVersion(version)
 }
 
-// Save writes a review and its report.
-func (t Target) Save(review schema.Review, report string) error {
-	data, err := schema.Marshal(review)
-	if err != nil {
-		return err
-	}
-	subject := review.Subject
-	reportName := fmt.Sprintf("%s_%s_%s.md", subject.Mode, fileName(subject.Name), time.Now().Format(time.DateOnly))
-	if err := writeFile(filepath.Join(t.Dir, "review.json"), data); err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(t.Dir, reportName), []byte(report))
-}
+func versionFile() string { return filepath.Join(Root(), "version") }
 
-// writeFile replaces a file in one step, so that a crash or a full disk leaves the old one whole.
-func writeFile(path string, data []byte) error {
-	if err := replace(path, data); err != nil {
-		return fmt.Errorf("cannot write to the store: free some space, or set GH_REVIEW_STATE_DIR to another folder (%w)", err)
+func checkVersion(version int) error {
+	if version > schema.StoreVersion {
+		return fmt.Errorf("the store %s has version %d, and this gh review reads up to version %d: run `gh extension upgrade review`, or set GH_REVIEW_STATE_DIR to another folder",
+			Root(), version, schema.StoreVersion)
 	}
 	return nil
 }
 
-func replace(path string, data []byte) error {
+// Lock keeps other runs out of the target until unlock is called or the process dies.
+// If one is in there now, it calls waiting first.
+func (t Target) Lock(ctx context.Context, waiting func()) (unlock func(), err error) {
+	if err := os.MkdirAll(t.Dir, 0o700); err != nil {
+		return nil, cannotWrite(err)
+	}
+	if _, err := os.Stat(versionFile()); errors.Is(err, fs.ErrNotExist) {
+		if err := writeFile(versionFile(), fmt.Appendln(nil, schema.StoreVersion)); err != nil {
+			return nil, err
+		}
+	}
+	lock := flock.New(filepath.Join(t.Dir, "lock"))
+	locked, err := lock.TryLock()
+	if !locked && err == nil {
+		waiting()
+		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	if err != nil {
+		return nil, cannotWrite(err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// Write replaces one of the files that are derived from the journal, unless it is as it should be.
+func (t Target) Write(name string, data []byte) error {
+	path := filepath.Join(t.Dir, name)
+	if existing, err := os.ReadFile(path); err == nil && string(existing) == string(data) {
+		return nil
+	}
+	return writeFile(path, data)
+}
+
+// ReportName is the name of a review's Markdown report.
+func ReportName(subject schema.Subject, day time.Time) string {
+	return fmt.Sprintf("%s_%s_%s.md", subject.Mode, fileName(subject.Name), day.Format(time.DateOnly))
+}
+
+func cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write to the store: free some space, or set GH_REVIEW_STATE_DIR to another folder (%w)", err)
+}
+
+// writeFile replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+func writeFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+		return cannotWrite(err)
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
 	if err != nil {
-		return err
+		return cannotWrite(err)
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
+		return cannotWrite(err)
 	}
-	return os.Rename(file.Name(), path)
+	return cannotWrite(os.Rename(file.Name(), path))
 }

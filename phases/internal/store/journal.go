@@ -1,0 +1,107 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"gh-review/schema"
+)
+
+// Journal returns the target's events, and the number of lines that could not be read.
+func (t Target) Journal() (journal schema.Journal, damaged int, err error) {
+	return readLines[schema.Event](t.journalFile())
+}
+
+// Append adds an event to the journal, and returns it as stored.
+func (t Target) Append(event schema.Event) (schema.Event, error) {
+	event.Version, event.Time = schema.StoreVersion, time.Now().UTC().Truncate(time.Second)
+	return event, appendLine(t.journalFile(), event)
+}
+
+func (t Target) journalFile() string { return filepath.Join(t.Dir, "journal.jsonl") }
+
+// memoryLine is one line of a repository's memory.
+type memoryLine struct {
+	Version int `json:"version"`
+	schema.Memory
+}
+
+// Memories returns what all targets of this repository have left to remember, oldest first.
+func (t Target) Memories() ([]schema.Memory, error) {
+	lines, _, err := readLines[memoryLine](t.memoryFile())
+	memories := make([]schema.Memory, len(lines))
+	for i, line := range lines {
+		memories[i] = line.Memory
+	}
+	return memories, err
+}
+
+// Remember adds to the repository's memory.
+func (t Target) Remember(memory schema.Memory) error {
+	memory.Time = time.Now().UTC().Truncate(time.Second)
+	return appendLine(t.memoryFile(), memoryLine{schema.StoreVersion, memory})
+}
+
+func (t Target) memoryFile() string { return filepath.Join(filepath.Dir(t.Dir), "memory.jsonl") }
+
+// readLines skips a line that a crash tore, and refuses one from a newer version.
+func readLines[T any](path string) (values []T, damaged int, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, nil
+	} else if err != nil {
+		return nil, 0, fmt.Errorf("cannot read the store: %w", err)
+	}
+	for line := range bytes.Lines(data) {
+		var header struct{ Version int }
+		var value T
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		_ = json.Unmarshal(line, &header)
+		if err := checkVersion(header.Version); err != nil {
+			return nil, 0, err
+		}
+		if header.Version == 0 || json.Unmarshal(line, &value) != nil {
+			damaged++
+			continue
+		}
+		values = append(values, value)
+	}
+	return values, damaged, nil
+}
+
+// appendLine writes a line in one call, so that runs on other targets cannot split it.
+func appendLine(path string, value any) error {
+	indented, err := schema.Marshal(value)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return cannotWrite(err)
+	}
+	var line bytes.Buffer
+	if endsTorn(file) {
+		line.WriteByte('\n')
+	}
+	if err = json.Compact(&line, indented); err == nil {
+		_, err = file.Write(append(line.Bytes(), '\n'))
+	}
+	return cannotWrite(errors.Join(err, file.Sync(), file.Close()))
+}
+
+func endsTorn(file *os.File) bool {
+	info, err := file.Stat()
+	last := []byte{'\n'}
+	if err == nil && info.Size() > 0 {
+		_, _ = file.ReadAt(last, info.Size()-1)
+	}
+	return last[0] != '\n'
+}

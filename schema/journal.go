@@ -1,0 +1,73 @@
+package schema
+
+import "time"
+
+// StoreVersion is the version of everything in the store.
+const StoreVersion = 1
+
+// Event is one line of a target's journal. Exactly one of the optional fields is set.
+type Event struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	Subject Subject   `json:"subject"`
+
+	Started     *Start        `json:"started,omitempty"`
+	Reviewed    *Record       `json:"reviewed,omitempty"`
+	Gate        *GateResult   `json:"gate,omitempty"`
+	Invalidated *Invalidation `json:"invalidated,omitempty"`
+	Ready       *Handoff      `json:"ready,omitempty"`
+}
+
+// Start marks the beginning of model calls. With no review after it, the run was interrupted.
+type Start struct {
+	Chunks []Chunk `json:"chunks"`
+}
+
+// Record is a review with what is needed to repeat it or build on it.
+type Record struct {
+	Review Review `json:"review"`
+	Inputs string `json:"inputs" jsonschema_description:"A hash of all that the findings depend on."`
+	Basis  int    `json:"basis" jsonschema_description:"The position among the journal's reviews, from 1, of the one that it re-checked, or 0."`
+	Tasks  []Task `json:"tasks"`
+}
+
+// Task is a chunk over time.
+type Task struct {
+	ID          string   `json:"task_id"`
+	Files       []string `json:"files" jsonschema_description:"Every file that it has owned."`
+	DoneSHA     string   `json:"done_sha" jsonschema_description:"The head at its first review. It never moves."`
+	Corrections []string `json:"corrections" jsonschema_description:"Later commits that belong to it, oldest first."`
+}
+
+// Invalidation records that the work went back to an earlier stage without a gate deciding so.
+type Invalidation struct {
+	ReturnTo string `json:"return_to" jsonschema:"enum=implementation,enum=planner"`
+	Reason   string `json:"reason"`
+}
+
+// Handoff records that the pull request was marked ready.
+type Handoff struct {
+	URL string `json:"url"`
+}
+
+// Journal is a target's events, oldest first.
+type Journal []Event
+
+// Records returns the stored reviews, oldest first.
+func (j Journal) Records() []Record {
+	var records []Record
+	for _, event := range j {
+		if event.Reviewed != nil {
+			records = append(records, *event.Reviewed)
+		}
+	}
+	return records
+}
+
+// Latest returns the newest stored review.
+func (j Journal) Latest() (Record, bool) {
+	if records := j.Records(); len(records) > 0 {
+		return records[len(records)-1], true
+	}
+	return Record{}, false
+}
