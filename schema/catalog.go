@@ -19,6 +19,11 @@ var Catalog = map[string]any{
 	"config":      Config{},
 	"user-config": UserConfig{},
 	"review":      Review{},
+
+	"chunk-review": ChunkReview{},
+	"phase-pass":   PhasePass{},
+	"phase-notes":  PhaseNotes{},
+	"status":       Closing{},
 }
 
 //go:embed json

@@ -39,6 +39,7 @@ type PathInstruction struct {
 type UserConfig struct {
 	Models    ModelNames `json:"models,omitempty" jsonschema_description:"The model of each role, as provider:name."`
 	Workspace string     `json:"workspace,omitempty" jsonschema_description:"The folder that holds related repositories and their knowledge base."`
+	NanoBrain bool       `json:"nano_brain,omitempty" jsonschema_description:"Ask nano-brain about the changed files, and tell it each verdict."`
 }
 
 // ModelNames is the user's standing choice of models.

@@ -37,6 +37,16 @@ type Task struct {
 	Files       []string `json:"files" jsonschema_description:"Every file that it has owned."`
 	DoneSHA     string   `json:"done_sha" jsonschema_description:"The head at its first review. It never moves."`
 	Corrections []string `json:"corrections" jsonschema_description:"Later commits that belong to it, oldest first."`
+
+	Loop *LoopInfo `json:"loop_info,omitempty" jsonschema_description:"Absent until something tries to correct it."`
+}
+
+// LatestSHA is the newest commit that belongs to the task.
+func (t Task) LatestSHA() string {
+	if len(t.Corrections) == 0 {
+		return t.DoneSHA
+	}
+	return t.Corrections[len(t.Corrections)-1]
 }
 
 // Invalidation records that the work went back to an earlier stage without a gate deciding so.

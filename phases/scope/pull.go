@@ -5,13 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/github"
@@ -112,42 +107,41 @@ func (r resolver) pullRequest(ctx context.Context, client *github.Client, reposi
 			Mode: schema.PullRequestMode, Host: repository.Host, Repo: pr.Repository.FullName(), Number: number,
 			Name: strconv.Itoa(number), Head: pr.Head, Base: pr.Base,
 		}}
-		if err = r.fetch(ctx, &pinned, repository); !errors.Is(err, errMoved) || attempt == 3 {
+		if pinned.remote = r.remoteFor(ctx, repository); pinned.remote != "" {
+			pinned.Repo = r.repo
+		}
+		if err = pinned.fetch(ctx); !errors.Is(err, errMoved) || attempt == 3 {
 			return pinned, err
 		}
 	}
 }
 
 // fetch brings the pull request's commits into the user's clone, or else into a cache clone.
-func (r resolver) fetch(ctx context.Context, pinned *Pinned, repository schema.Repository) error {
-	pr := pinned.PullRequest
-	head, base := fmt.Sprintf("refs/pull/%d/head", pr.Number), pr.Base
-	if remote := r.remoteFor(ctx, repository); remote != "" {
-		pinned.Repo = r.repo
-		return fetchSubject(ctx, r.repo, git.Source{Remote: remote, Host: repository.Host, Refspecs: []string{head, base}}, &pinned.Subject, 0)
+func (p *Pinned) fetch(ctx context.Context) error {
+	head, base := fmt.Sprintf("refs/pull/%d/head", p.Subject.Number), p.Subject.Base
+	if p.remote != "" {
+		return fetchSubject(ctx, p.Repo, p.source(head, base), &p.Subject, 0)
 	}
-	dir := store.CloneDir(repository)
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return fmt.Errorf("cannot create the cache clone: %w", err)
-	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	dir := store.CloneDir(p.PullRequest.Repository)
+	unlock, err := store.LockClone(ctx, dir)
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }()
-	var err error
-	if pinned.Repo, err = git.InitBare(ctx, dir); err != nil {
+	defer unlock()
+	if p.Repo, err = git.InitBare(ctx, dir); err != nil {
 		return err
 	}
 	depth := 0
-	if known, _ := pinned.Repo.Commit(ctx, "refs/base"); known == "" {
+	if known, _ := p.Repo.Commit(ctx, "refs/base"); known == "" {
 		depth = firstDepth
 	}
 	// The refs let the next fetch tell the server what is here already.
-	return fetchSubject(ctx, pinned.Repo, git.Source{
-		Remote: "https://" + repository.Host + "/" + repository.FullName() + ".git", Host: repository.Host,
-		Refspecs: []string{"+" + head + ":" + head, "+" + base + ":refs/base"},
-	}, &pinned.Subject, depth)
+	return fetchSubject(ctx, p.Repo, p.source("+"+head+":"+head, "+"+base+":refs/base"), &p.Subject, depth)
+}
+
+func (p Pinned) source(refspecs ...string) git.Source {
+	url := "https://" + p.Subject.Host + "/" + p.Subject.Repo + ".git"
+	return git.Source{Remote: cmp.Or(p.remote, url), Host: p.Subject.Host, Refspecs: refspecs}
 }
 
 func fetchSubject(ctx context.Context, repo *git.Repo, from git.Source, subject *schema.Subject, depth int) error {

@@ -48,6 +48,8 @@ type Pinned struct {
 	// PullRequest and GitHub are nil for a local scope.
 	PullRequest *schema.PullRequest
 	GitHub      *github.Client
+
+	remote string // the clone's remote for the pull request; empty in a cache clone
 }
 
 var errNoRepository = errors.New("not in a git repository: run this inside a clone, or give a pull request's URL or -R OWNER/REPO")

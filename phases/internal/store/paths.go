@@ -24,7 +24,7 @@ func Root() string {
 
 // CloneDir is where a repository is cached when the user has no clone of it at hand.
 func CloneDir(repo schema.Repository) string {
-	return filepath.Join(config.CacheDir(), "gh-review", strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))+".git")
+	return filepath.Join(cloneRoot(), strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))+".git")
 }
 
 // targetDir is a subject's folder below the root. clone identifies the repository of a local scope.

@@ -1,0 +1,84 @@
+package scope
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"gh-review/phases/internal/store"
+	"gh-review/schema"
+)
+
+// The ways in which a pinned change stops being the current one.
+var (
+	ErrHeadMoved      = errors.New("the head moved")
+	ErrMergeBaseMoved = errors.New("the merge base moved")
+	ErrConflict       = errors.New("the change no longer merges cleanly")
+)
+
+// Reread returns the subject as it is now. If only the base's tip moved, and the change
+// still merges cleanly, that is the pinned subject bound to the new tip. With ErrConflict
+// it is also the rebound subject, and with any other error the pinned one.
+func (p Pinned) Reread(ctx context.Context) (schema.Subject, error) {
+	pinned := p.Subject
+	if p.PullRequest == nil {
+		return pinned, nil
+	}
+	pr, err := p.GitHub.PullRequest(ctx, p.PullRequest.Repository, pinned.Number)
+	switch {
+	case err != nil:
+		return pinned, err
+	case pr.Head != pinned.Head:
+		return pinned, fmt.Errorf("%w from %.7s to %.7s", ErrHeadMoved, pinned.Head, pr.Head)
+	case pr.Base == pinned.Base:
+		return pinned, nil
+	}
+	p.Subject.Base = pr.Base
+	if err := p.fetch(ctx); err != nil {
+		return pinned, err
+	}
+	if p.Subject.MergeBase != pinned.MergeBase {
+		return pinned, fmt.Errorf("%w from %.7s to %.7s", ErrMergeBaseMoved, pinned.MergeBase, p.Subject.MergeBase)
+	}
+	clean, err := p.MergesCleanly(ctx)
+	if err != nil {
+		return pinned, err
+	} else if !clean {
+		return p.Subject, fmt.Errorf("%w into %s (%.7s)", ErrConflict, pr.BaseBranch, pr.Base)
+	}
+	return p.Subject, nil
+}
+
+// MergesCleanly reports whether the head merges into the base's tip without a conflict.
+func (p Pinned) MergesCleanly(ctx context.Context) (bool, error) {
+	s := p.Subject
+	if s.Base == s.MergeBase {
+		return true, nil
+	}
+	if err := p.Repo.Prefetch(ctx, s.Host, s.Base, s.Head, s.MergeBase); err != nil {
+		return false, err
+	}
+	return p.Repo.MergesCleanly(ctx, s.MergeBase, s.Base, s.Head)
+}
+
+// FetchCommit reports whether a commit is at hand, after trying to fetch one that was force-pushed away.
+func (p Pinned) FetchCommit(ctx context.Context, id string) bool {
+	if !objectID.MatchString(id) {
+		return false
+	}
+	if found := p.Repo.Has(ctx, id); found || p.PullRequest == nil {
+		return found
+	}
+	if p.remote == "" {
+		unlock, err := store.LockClone(ctx, p.Repo.CommonDir)
+		if err != nil {
+			return false
+		}
+		defer unlock()
+	}
+	return p.Repo.Fetch(ctx, p.source(id), 0) == nil && p.Repo.Has(ctx, id)
+}
+
+// objectID keeps an id that was read from a comment from acting as a refspec.
+var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
