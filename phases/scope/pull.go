@@ -25,7 +25,7 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 	case repository.Name == "" && r.repo == nil:
 		return Pinned{}, errNoRepository
 	case repository.Name == "" && r.Target.Number != 0:
-		return Pinned{}, errors.New("no remote of this clone points to a GitHub host that gh knows: use -R OWNER/REPO, or `gh auth login` for that host")
+		return Pinned{}, errNoRemote
 	case repository.Name == "":
 		return r.branch(ctx, schema.BranchMode, "")
 	}
@@ -62,15 +62,12 @@ func (r resolver) pullRequestOfBranch(ctx context.Context, client *github.Client
 	}
 	branch, owner := r.Target.Branch, ""
 	if r.repo != nil {
-		if branch == "" {
-			var err error
-			if branch, err = r.repo.Branch(ctx); err != nil {
-				return 0, err
-			}
+		var err error
+		if branch, err = r.branchName(ctx); err != nil {
+			return 0, err
 		}
-		// `gh pr checkout` of a fork records the pull request itself as the upstream.
-		if digits, ok := strings.CutPrefix(r.repo.Config("branch."+branch+".merge"), "refs/pull/"); ok {
-			return strconv.Atoi(strings.TrimSuffix(digits, "/head"))
+		if number := r.checkedOutPullRequest(branch); number != 0 {
+			return number, nil
 		}
 		remote := cmp.Or(r.repo.Config("branch."+branch+".pushremote"), r.repo.Config("branch."+branch+".remote"))
 		pushedTo, ok := gitHubRepository(cmp.Or(r.repo.Config("remote."+remote+".url"), remote))

@@ -54,20 +54,18 @@ type Pinned struct {
 
 var errNoRepository = errors.New("not in a git repository: run this inside a clone, or give a pull request's URL or -R OWNER/REPO")
 
+var errNoRemote = errors.New("no remote of this clone points to a GitHub host that gh knows: use -R OWNER/REPO, or `gh auth login` for that host")
+
 // Pin resolves a request. It changes none of the user's branches, index or files.
 func Pin(ctx context.Context, request Request, report Reporter) (Pinned, error) {
-	repo, err := git.Current(ctx)
-	if err != nil && !errors.Is(err, git.ErrNotRepository) {
-		return Pinned{}, err
-	}
-	r := resolver{Request: request, repo: repo, report: report}
+	r, err := newResolver(ctx, request, report)
 	switch {
-	case request.Local() && repo == nil:
-		return Pinned{}, errors.New("not in a git repository: run this inside the clone that holds the change")
+	case err != nil:
+		return Pinned{}, err
 	case request.Staged:
-		return r.workInProgress(ctx, schema.StagedMode, repo.StagedTree)
+		return r.workInProgress(ctx, schema.StagedMode, r.repo.StagedTree)
 	case request.Uncommitted:
-		return r.workInProgress(ctx, schema.UncommittedMode, repo.WorkingTree)
+		return r.workInProgress(ctx, schema.UncommittedMode, r.repo.WorkingTree)
 	case request.Commit != "":
 		return r.commit(ctx)
 	case request.Base != "":
@@ -81,6 +79,17 @@ type resolver struct {
 	Request
 	repo   *git.Repo // nil outside a clone
 	report Reporter
+}
+
+func newResolver(ctx context.Context, request Request, report Reporter) (resolver, error) {
+	repo, err := git.Current(ctx)
+	if err != nil && !errors.Is(err, git.ErrNotRepository) {
+		return resolver{}, err
+	}
+	if request.Local() && repo == nil {
+		return resolver{}, errors.New("not in a git repository: run this inside the clone that holds the change")
+	}
+	return resolver{Request: request, repo: repo, report: report}, nil
 }
 
 // Load reads the pinned diff. With paths, files outside them are listed but not read.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/cli/go-gh/v2/pkg/config"
@@ -23,4 +24,20 @@ func LockClone(ctx context.Context, dir string) (unlock func(), err error) {
 		return nil, err
 	}
 	return func() { _ = lock.Close() }, nil
+}
+
+// Clone is a cache clone, and the targets that may be using it.
+type Clone struct {
+	Dir     string
+	Targets []Target
+}
+
+// Clones lists the cache clones.
+func Clones() []Clone {
+	var clones []Clone
+	for _, dir := range below(cloneRoot(), "*/*/*.git") {
+		repo := strings.TrimSuffix(strings.TrimPrefix(dir, cloneRoot()), ".git")
+		clones = append(clones, Clone{dir, pullRequests(repo)})
+	}
+	return clones
 }

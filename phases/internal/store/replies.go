@@ -33,4 +33,4 @@ func (t Target) SaveReply(key, call, content string) error {
 	return writeFile(t.replyFile(key), data)
 }
 
-func (t Target) replyFile(key string) string { return filepath.Join(t.Dir, "replies", key+".json") }
+func (t Target) replyFile(key string) string { return filepath.Join(t.Replies(), key+".json") }

@@ -23,10 +23,13 @@ type Target struct {
 
 // Open returns a subject's folder, without writing. clone identifies the repository of a local scope.
 func Open(subject schema.Subject, clone string) (Target, error) {
-	target := Target{Dir: filepath.Join(Root(), targetDir(subject, clone))}
+	return Target{Dir: filepath.Join(Root(), targetDir(subject, clone))}, checkRoot()
+}
+
+func checkRoot() error {
 	data, _ := os.ReadFile(versionFile()) // if it is missing or damaged, the journal's own versions still guard it
 	version, _ := strconv.Atoi(strings.TrimSpace(string(data)))
-	return target, checkVersion(version)
+	return checkVersion(version)
 }
 
 func versionFile() string { return filepath.Join(Root(), "version") }
@@ -50,7 +53,7 @@ func (t Target) Lock(ctx context.Context, waiting func()) (unlock func(), err er
 			return nil, err
 		}
 	}
-	lock := flock.New(filepath.Join(t.Dir, "lock"))
+	lock := t.lockFile()
 	locked, err := lock.TryLock()
 	if !locked && err == nil {
 		waiting()
@@ -61,6 +64,19 @@ func (t Target) Lock(ctx context.Context, waiting func()) (unlock func(), err er
 	}
 	return func() { _ = lock.Close() }, nil
 }
+
+// TryLock is Lock for a target that exists, without the wait.
+func (t Target) TryLock() (unlock func(), err error) {
+	lock := t.lockFile()
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, cannotWrite(err)
+	} else if !locked {
+		return nil, errors.New("a running review is using it")
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+func (t Target) lockFile() *flock.Flock { return flock.New(filepath.Join(t.Dir, "lock")) }
 
 // Write replaces one of the files that are derived from the journal, unless it is as it should be.
 func (t Target) Write(name string, data []byte) error {

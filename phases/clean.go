@@ -1,0 +1,117 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/scope"
+	"gh-review/schema"
+)
+
+// leftover is a folder that can be made again.
+type leftover struct {
+	kind, dir string
+	users     []store.Target // no run may be in one of these
+	remove    func(ctx context.Context, dir string) error
+}
+
+// Clean removes the worktrees and caches of one change, or with an empty request those of all.
+func Clean(ctx context.Context, request scope.Request, yes bool, console *ui.Console) error {
+	leftovers, err := findLeftovers(ctx, request)
+	if err != nil {
+		return err
+	} else if len(leftovers) == 0 {
+		console.Info("Nothing to remove.")
+		return nil
+	}
+	if !yes {
+		if err := agreeOnRemoval(leftovers, console); err != nil {
+			return err
+		}
+	}
+	kept := 0
+	for _, l := range leftovers {
+		if err := l.discard(ctx); err != nil {
+			kept++
+			console.Warn(fmt.Sprintf("Kept the %s %s: %v.", l.kind, l.dir, err))
+		} else {
+			console.Success(fmt.Sprintf("Removed the %s %s", l.kind, l.dir))
+		}
+	}
+	if kept > 0 {
+		return fmt.Errorf("kept %d of %s", kept, schema.Count(len(leftovers), "folder"))
+	}
+	return nil
+}
+
+// findLeftovers puts cache clones last, after the worktrees that depend on them.
+func findLeftovers(ctx context.Context, request scope.Request) ([]leftover, error) {
+	everything := request.Target == scope.Target{} && request.Repo == "" && !request.Local()
+	targets, err := store.Targets()
+	if !everything {
+		targets, err = scope.Stored(ctx, request)
+	}
+	var leftovers []leftover
+	for _, target := range targets {
+		users := []store.Target{target}
+		leftovers = append(leftovers,
+			leftover{"worktree", target.Worktree(), users, git.RemoveWorktree},
+			leftover{"worktree", target.FixWorktree(), users, git.RemoveWorktree},
+			leftover{"stored replies", target.Replies(), users, func(_ context.Context, dir string) error { return os.RemoveAll(dir) }})
+	}
+	for _, clone := range store.Clones() {
+		if everything || slices.ContainsFunc(targets, func(t store.Target) bool { return slices.Contains(clone.Targets, t) }) {
+			leftovers = append(leftovers, leftover{"cache clone", clone.Dir, clone.Targets, removeClone})
+		}
+	}
+	return slices.DeleteFunc(leftovers, func(l leftover) bool {
+		_, err := os.Lstat(l.dir)
+		return err != nil
+	}), err
+}
+
+func agreeOnRemoval(leftovers []leftover, console *ui.Console) error {
+	for _, l := range leftovers {
+		console.Info(l.kind + ": " + l.dir)
+	}
+	if !console.Interactive() {
+		return errors.New("removed nothing, because there is no terminal to ask on: add --yes")
+	}
+	agreed, err := console.Confirm("Remove "+schema.Count(len(leftovers), "folder")+"? Stored reviews are kept.", false)
+	if err == nil && !agreed {
+		return ui.ErrCancelled
+	}
+	return err
+}
+
+func (l leftover) discard(ctx context.Context) error {
+	for _, target := range l.users {
+		unlock, err := target.TryLock()
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	return l.remove(ctx, l.dir)
+}
+
+func removeClone(ctx context.Context, dir string) error {
+	unlock, err := store.LockClone(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	dependents, err := git.Dependents(ctx, dir)
+	if err != nil {
+		return err
+	} else if len(dependents) > 0 {
+		return fmt.Errorf("it is still needed by %s", schema.Enumerate(dependents))
+	}
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+
+	"gh-review/phases"
+	"gh-review/phases/internal/ui"
+)
+
+func showCommand() command {
+	return command{
+		name:    "show",
+		summary: "Print the stored review, offline",
+		about: `Prints the newest stored review of TARGET and exits as that review did, or with
+5 if there is none. It needs no network, login or model, so it cannot tell
+whether the change has moved since: gh review status does.`,
+		examples: `$ gh review show
+$ gh review show 123 --format markdown
+$ gh review show --staged --jq '.findings[].claim'`,
+		flags: []flagGroup{{"WHAT TO SHOW", targetFlags.define}, outputFlags},
+		run:   runShow,
+	}
+}
+
+func runShow(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	review, found, err := phases.Show(ctx, in.options.Scope, console)
+	if err != nil {
+		return exitError, err
+	} else if !found {
+		console.Fail("No review of this change is stored: run `gh review` with the same target first.")
+		return exitIncomplete, nil
+	}
+	return exitCode(review), in.output.print(review, console)
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/cli/go-gh/v2/pkg/jq"
+	"github.com/spf13/pflag"
+
+	"gh-review/phases"
+	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+func statusCommand() command {
+	return command{
+		name:    "status",
+		summary: "Check that the stored verdict approves the current head",
+		about: `Exits with 0 when the stored review approves the current head and every chunk
+passes. Otherwise it prints CLOSE_BLOCKED with each cause, and exits with 6 for
+a stale verdict, 3 for a failed one and 5 for none. It calls no model, and
+no review or comment on GitHub can make it pass.`,
+		examples: `$ gh review status 123 && gh pr merge 123
+$ gh review status --staged --strict
+$ gh review status 123 --jq '.causes[].detail'`,
+		flags: []flagGroup{{"WHAT TO CHECK", targetFlags.define}, statusFlags},
+		run:   runStatus,
+	}
+}
+
+var statusFlags = flagGroup{"RESULT", func(f *pflag.FlagSet, in *invocation) {
+	f.BoolVar(&in.strict, "strict", false, "Also block an approval that has a caveat")
+	f.BoolVar(&in.output.json, "json", false, "Print the result as JSON")
+	f.StringVarP(&in.output.jq, "jq", "q", "", "Filter that JSON with a jq `EXPR`")
+}}
+
+var causeCodes = map[schema.CauseKind]int{schema.StaleVerdict: exitStale, schema.FailedVerdict: exitRejected, schema.MissingVerdict: exitIncomplete}
+
+func runStatus(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	closing, err := phases.Status(ctx, in.options.Scope, in.strict, console)
+	if err != nil {
+		return exitError, err
+	}
+	code := exitOK
+	if len(closing.Causes) > 0 {
+		code = causeCodes[closing.Causes[0].Kind]
+	}
+	data, err := schema.Marshal(closing)
+	switch {
+	case err != nil:
+	case in.output.jq != "":
+		err = jq.Evaluate(bytes.NewReader(data), console.Out(), in.output.jq)
+	case in.output.json:
+		_, err = console.Out().Write(data)
+	default:
+		_, err = io.WriteString(console.Out(), describeClosing(closing))
+	}
+	return code, err
+}
+
+func describeClosing(c schema.Closing) string {
+	name := fmt.Sprintf("%s (%s)", c.Subject.Name, c.Subject.Mode)
+	if c.Subject.Number != 0 {
+		name = fmt.Sprintf("%s#%d", c.Subject.Repo, c.Subject.Number)
+	}
+	heading := fmt.Sprintf("%s %s at %.7s", c.Result, render.Line(name), c.Subject.Head)
+	if len(c.Causes) == 0 {
+		return fmt.Sprintf("%s: %s, %s passed\n", heading, strings.ReplaceAll(string(c.Verdict), "_", " "), schema.Count(len(c.Chunks), "chunk"))
+	}
+	lines := []string{heading}
+	for _, cause := range c.Causes {
+		lines = append(lines, fmt.Sprintf("  %s: %s", strings.TrimSpace(string(cause.Kind)+" "+cause.Chunk), render.Line(cause.Detail)))
+	}
+	next := "Run `gh review` on it."
+	if c.Causes[0].Kind == schema.FailedVerdict {
+		next = "Correct it, then run `gh review` on it."
+	}
+	return strings.Join(append(lines, next), "\n") + "\n"
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// Targets lists every target of the store.
+func Targets() ([]Target, error) {
+	return asTargets(slices.Concat(below(Root(), "*/*/*/pr-*"), below(Root(), "local/*/*"))), checkRoot()
+}
+
+// branchFile lists, one on each line, the branch names that mean a pull request.
+const branchFile = "branch"
+
+// NoteBranch lets the target be found by these names without GitHub.
+func (t Target) NoteBranch(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	return t.Write(branchFile, []byte(strings.Join(names, "\n")+"\n"))
+}
+
+// PullRequestsOfBranch lists the stored pull requests that came from a branch.
+func PullRequestsOfBranch(repo schema.Repository, branch string) ([]Target, error) {
+	return slices.DeleteFunc(pullRequests(strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))), func(t Target) bool {
+		names, _ := os.ReadFile(filepath.Join(t.Dir, branchFile))
+		return !slices.Contains(strings.Fields(string(names)), branch)
+	}), checkRoot()
+}
+
+// pullRequests lists the targets of a repository, given as HOST/OWNER/REPO.
+func pullRequests(repo string) []Target { return asTargets(below(filepath.Join(Root(), repo), "pr-*")) }
+
+func asTargets(dirs []string) []Target {
+	var targets []Target
+	for _, dir := range dirs {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			targets = append(targets, Target{dir})
+		}
+	}
+	return targets
+}
+
+// below matches a pattern in a folder whose own name may hold any character.
+func below(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // only a malformed pattern fails
+	for i, name := range names {
+		names[i] = filepath.Join(dir, filepath.FromSlash(name))
+	}
+	return names
+}
+
+// Worktree is where --worktree leaves its checkout.
+func (t Target) Worktree() string { return filepath.Join(t.Dir, "worktree") }
+
+// FixWorktree is where corrections are made.
+func (t Target) FixWorktree() string { return filepath.Join(t.Dir, "fix") }
+
+// Replies is the folder of the stored replies.
+func (t Target) Replies() string { return filepath.Join(t.Dir, "replies") }

@@ -1,0 +1,114 @@
+package scope
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"gh-review/phases/internal/store"
+	"gh-review/schema"
+)
+
+// Stored returns the store's folders that a request may mean, without asking GitHub or fetching.
+// A branch may mean several: those of its pull requests come first.
+func Stored(ctx context.Context, request Request) ([]store.Target, error) {
+	r, err := newResolver(ctx, request, nil)
+	if err != nil {
+		return nil, err
+	}
+	var targets []store.Target
+	if !request.Local() {
+		if targets, err = r.storedPullRequests(ctx); err != nil || r.Target.Number != 0 || r.repo == nil {
+			return targets, err
+		}
+	}
+	subject, err := r.localName(ctx)
+	if err != nil {
+		return nil, err
+	}
+	target, err := store.Open(subject, r.repo.CommonDir)
+	return append(targets, target), err
+}
+
+func (r resolver) storedPullRequests(ctx context.Context) ([]store.Target, error) {
+	repository, err := r.repository(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case repository.Name == "" && r.repo == nil:
+		return nil, errNoRepository
+	case repository.Name == "" && r.Target.Number != 0:
+		return nil, errNoRemote
+	case repository.Name == "":
+		return nil, nil
+	}
+	number, branch := r.Target.Number, r.Target.Branch
+	if number == 0 && r.repo != nil {
+		if branch, err = r.branchName(ctx); err != nil {
+			return nil, err
+		}
+		number = r.checkedOutPullRequest(branch)
+	}
+	if number == 0 {
+		return store.PullRequestsOfBranch(repository, branch)
+	}
+	target, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Host: repository.Host, Repo: repository.FullName(), Name: strconv.Itoa(number)}, "")
+	return []store.Target{target}, err
+}
+
+// localName is the mode and name that Pin gives a local change.
+func (r resolver) localName(ctx context.Context) (schema.Subject, error) {
+	branch, err := r.branchName(ctx)
+	subject := schema.Subject{Mode: schema.BranchMode, Name: branch}
+	switch {
+	case err != nil:
+		return subject, err
+	case r.Staged:
+		return schema.Subject{Mode: schema.StagedMode, Name: cmp.Or(branch, "HEAD")}, nil
+	case r.Uncommitted:
+		return schema.Subject{Mode: schema.UncommittedMode, Name: cmp.Or(branch, "HEAD")}, nil
+	case r.Commit != "":
+		subject = schema.Subject{Mode: schema.CommitMode}
+	case r.Base != "":
+		subject.Mode = schema.BaseMode
+	}
+	if subject.Name == "" {
+		id, err := r.mustResolve(ctx, cmp.Or(r.Commit, "HEAD"))
+		if err != nil {
+			return subject, err
+		}
+		subject.Name = id[:7]
+	}
+	return subject, nil
+}
+
+// branchName is the target branch, else the current one, else "".
+func (r resolver) branchName(ctx context.Context) (string, error) {
+	if r.Target.Branch != "" {
+		return r.Target.Branch, nil
+	}
+	return r.repo.Branch(ctx)
+}
+
+// checkedOutPullRequest is the upstream that `gh pr checkout` records for a fork's branch, or 0.
+func (r resolver) checkedOutPullRequest(branch string) int {
+	digits, _ := strings.CutPrefix(r.repo.Config("branch."+branch+".merge"), "refs/pull/")
+	number, _ := strconv.Atoi(strings.TrimSuffix(digits, "/head"))
+	return number
+}
+
+// BranchNames lists the targets besides its number that mean the pull request.
+// Anyone can give a fork's branch any name, so a stranger's needs the prefix.
+func (p Pinned) BranchNames() []string {
+	pr := p.PullRequest
+	switch {
+	case pr == nil:
+		return nil
+	case !pr.Fork:
+		return []string{pr.HeadBranch, pr.Repository.Owner + ":" + pr.HeadBranch}
+	case pr.Mine:
+		return []string{pr.HeadBranch, pr.Author + ":" + pr.HeadBranch}
+	}
+	return []string{pr.Author + ":" + pr.HeadBranch}
+}
