@@ -126,7 +126,7 @@ func (r *run) conclude(ctx context.Context, result schema.Review) (Outcome, erro
 		return outcome, nil
 	}
 	r.console.Step("Posting the review")
-	posted, err := publish.Post(ctx, r.pinned.GitHub, r.pinned.PullRequest.Repository, result)
+	posted, err := publish.Post(ctx, r.pinned.GitHub, r.pinned.PullRequest.Repository, result, publish.Options{})
 	if errors.Is(err, publish.ErrHeadMoved) {
 		outcome.Review = verdict.Withhold(result, schema.Stale, "the head moved during the review, so nothing was posted; run it again")
 		return outcome, r.save(outcome.Review)

@@ -181,7 +181,7 @@ func (w *world) settle() error {
 func (w *world) signal(args []string, _ io.Writer) error {
 	signal, known := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "KILL": os.Kill}[args[0]]
 	if !known || w.process == nil {
-		return errors.New("usage: on model|hub PATTERN signal INT|TERM|KILL")
+		return errors.New("usage: on model|hub|stored PATTERN signal INT|TERM|KILL")
 	}
 	return w.process.Signal(signal)
 }

@@ -100,7 +100,7 @@ func actions() map[string]action {
 		"git":       {"[ARG...]", 0, (*world).userGit},
 		"use":       {"PROGRAM...", 1, (*world).use},
 		"answer":    {"TEXT KEYS", 2, (*world).queueAnswer},
-		"on":        {"model|hub PATTERN [N] COMMAND [ARG...]", 3, (*world).addHook},
+		"on":        {"model|hub|stored PATTERN [N] COMMAND [ARG...]", 3, (*world).addHook},
 		"signal":    {"INT|TERM|KILL", 1, (*world).signal},
 		"repo":      {"[KEY=VALUE...]", 0, (*world).createRepo},
 		"push":      {"[-amend] DIR [BRANCH]", 1, (*world).push},

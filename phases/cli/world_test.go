@@ -102,6 +102,7 @@ func (w *world) serveHub(env *testscript.Env) (string, error) {
 		return "", err
 	}
 	w.hub.OnRequest(func(operation string, _ bool) { w.arrived("hub", operation) })
+	w.hub.OnStored(func(operation string) { w.arrived("stored", operation) })
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: w.hub}}
 	server.Start()
 	env.Defer(server.Close)

@@ -57,18 +57,35 @@ func (f *form) notes() []string {
 	return notes
 }
 
+// placeInline picks the findings that get a comment of their own: those that have never had one.
+func (f *form) placeInline(review schema.Review, past history) []schema.Finding {
+	if f.bodyOnly {
+		return nil
+	}
+	fresh := only(review.Findings, func(finding schema.Finding) bool {
+		return finding.Serious() && finding.InDiff && !slices.ContainsFunc(past.threads, func(t thread) bool { return t.marker.ID == finding.ID })
+	})
+	return fresh[:min(len(fresh), maxInline)]
+}
+
 // compose counts limits in bytes, which are never fewer than GitHub's characters.
-func (f *form) compose(review schema.Review) github.NewReview {
+func (f *form) compose(review schema.Review, past history, inline []schema.Finding) github.NewReview {
 	request := github.NewReview{Commit: review.Subject.Head, Event: f.event}
-	inline := map[string]bool{}
-	for _, finding := range review.Findings {
-		if !f.bodyOnly && finding.Serious() && finding.InDiff && len(request.Comments) < maxInline {
-			request.Comments = append(request.Comments, inlineComment(finding))
-			inline[finding.ID] = true
+	options := render.BodyOptions{Notice: f.notice, Inline: map[string]bool{}, Earlier: map[string]string{}, Waived: map[string]bool{}}
+	var ids []string
+	for _, finding := range inline {
+		request.Comments = append(request.Comments, inlineComment(finding))
+		ids, options.Inline[finding.ID] = append(ids, finding.ID), true
+	}
+	for _, t := range past.threads {
+		if t.waived {
+			options.Waived[t.marker.ID] = true
+		} else {
+			options.Earlier[t.marker.ID] = t.comment.URL
 		}
 	}
-	marker := markReview(review, f.event)
-	options := render.BodyOptions{Inline: inline, Notice: f.notice, Limit: github.BodyLimit - len(marker)}
+	marker := markReview(review, f.event, ids)
+	options.Limit = github.BodyLimit - len(marker)
 	request.Body = render.ReviewBody(review, options) + marker
 	return request
 }
@@ -81,7 +98,7 @@ func inlineComment(finding schema.Finding) github.NewComment {
 	if finding.Line < comment.Line {
 		comment.StartLine, comment.StartSide = finding.Line, comment.Side
 	}
-	marker := markFinding(finding)
-	comment.Body = render.Comment(finding, github.BodyLimit-len(marker)) + marker
+	marker := mark(findingMarker{ID: finding.ID, Finding: pack(finding)})
+	comment.Body = render.Comment(finding, github.BodyLimit-len(marker)-closingRoom) + marker
 	return comment
 }

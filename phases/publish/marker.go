@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
+	"gh-review/phases/internal/github"
 	"gh-review/schema"
 )
 
@@ -16,55 +18,84 @@ import (
 // removed or given another meaning; docs/posting.md describes the format.
 const markerVersion = 1
 
-// maxListed keeps a marker to a fraction of the body that it ends.
-const maxListed = 500
+// maxPacked leaves half of a body to its readers.
+const maxPacked = github.BodyLimit / 2
 
 // reviewMarker ends the body of each review that we post.
 type reviewMarker struct {
-	Head     string          `json:"head"`
-	Verdict  schema.Verdict  `json:"verdict"`
-	Event    string          `json:"event"`
-	Digest   string          `json:"digest"`
-	Findings []findingMarker `json:"findings"`
-	Unlisted int             `json:"unlisted,omitempty"`
+	Head     string         `json:"head"`
+	Verdict  schema.Verdict `json:"verdict"`
+	Event    string         `json:"event"`
+	Digest   string         `json:"digest"`
+	Thorough bool           `json:"thorough"`
+	Inline   []string       `json:"inline,omitempty"`
+	Findings string         `json:"findings,omitempty"`
+	Unlisted int            `json:"unlisted,omitempty"`
 }
 
-// findingMarker ends each inline comment, and lists a finding in a reviewMarker.
+// findingMarker ends each inline comment.
 type findingMarker struct {
-	ID string `json:"id"`
+	ID      string `json:"id"`
+	Closed  string `json:"closed,omitempty"` // the head at which we found it gone
+	Dropped bool   `json:"dropped,omitempty"`
+	Finding string `json:"finding"`
 }
 
-func markReview(review schema.Review, event string) string {
-	marker := reviewMarker{Head: review.Subject.Head, Verdict: review.Verdict, Event: event, Digest: digest(review), Findings: []findingMarker{}}
-	for _, finding := range review.Findings {
-		switch {
-		case !finding.Stands():
-		case len(marker.Findings) < maxListed:
-			marker.Findings = append(marker.Findings, findingMarker{finding.ID})
-		default:
-			marker.Unlisted++
-		}
+// handoffMarker ends the comment that hands a pull request to its human reviewers.
+type handoffMarker struct {
+	Head string `json:"head"`
+}
+
+type marker interface{ kind() string }
+
+func (reviewMarker) kind() string  { return "review" }
+func (findingMarker) kind() string { return "finding" }
+func (handoffMarker) kind() string { return "handoff" }
+
+func markReview(review schema.Review, event string, inline []string) string {
+	findings := standing(review)
+	isBlocker := func(f schema.Finding) bool { return f.Blocking }
+	findings = slices.Concat(only(findings, isBlocker), slices.DeleteFunc(findings, isBlocker))
+	listed := min(len(findings), maxListed)
+	if len(pack(findings[:listed]...)) > maxPacked {
+		listed = sort.Search(listed, func(n int) bool { return len(pack(findings[:n+1]...)) > maxPacked })
 	}
-	return mark("review", marker)
+	return mark(reviewMarker{
+		Head: review.Subject.Head, Verdict: review.Verdict, Event: event, Digest: digest(review),
+		Thorough: !review.Run.Quick && len(review.Run.Scope) == 0,
+		Inline:   inline, Findings: pack(findings[:listed]...), Unlisted: len(findings) - listed,
+	})
 }
 
-func markFinding(finding schema.Finding) string { return mark("finding", findingMarker{finding.ID}) }
+func standing(review schema.Review) []schema.Finding {
+	return only(review.Findings, schema.Finding.Stands)
+}
+
+func only(findings []schema.Finding, keep func(schema.Finding) bool) []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool { return !keep(f) })
+}
+
+func lists(findings []schema.Finding, id string) bool {
+	return slices.ContainsFunc(findings, func(f schema.Finding) bool { return f.ID == id })
+}
 
 // mark returns the text to append to a body. encoding/json escapes angle
 // brackets and line ends, so no value can close the comment.
-func mark(kind string, payload any) string {
-	data, _ := json.Marshal(payload) // strings and numbers cannot fail
-	return fmt.Sprintf("\n\n<!-- gh-review:%s v%d %s -->", kind, markerVersion, data)
+func mark(m marker) string {
+	data, _ := json.Marshal(m) // strings and numbers cannot fail
+	return fmt.Sprintf("\n\n%s%s v%d %s -->", github.MarkerPrefix, m.kind(), markerVersion, data)
 }
 
-var reviewMarkerPattern = regexp.MustCompile(`(?:\A|\n)<!-- gh-review:review v[1-9]\d* (\{[^<>\n]*\}) -->\s*\z`)
+var markerLine = regexp.MustCompile(`^` + github.MarkerPrefix + `(\w+) v[1-9]\d* (\{[^<>]*\}) -->$`)
 
-// readReviewMarker accepts a marker only as the last line: anywhere else it is quoted text.
-func readReviewMarker(body string) (reviewMarker, bool) {
-	var marker reviewMarker
-	match := reviewMarkerPattern.FindStringSubmatch(body)
-	ok := match != nil && json.Unmarshal([]byte(match[1]), &marker) == nil
-	return marker, ok
+// readMarker returns a post's marker and the text before it. A marker counts only
+// as the last line of the viewer's own post: anywhere else it is quoted or forged.
+func readMarker[M marker](post github.Message) (m M, text string, ok bool) {
+	body := strings.TrimRight(post.Body, " \t\r\n")
+	start := strings.LastIndexByte(body, '\n') + 1
+	match := markerLine.FindStringSubmatch(body[start:])
+	ok = post.Mine && match != nil && match[1] == m.kind() && json.Unmarshal([]byte(match[2]), &m) == nil
+	return m, strings.TrimRight(body[:start], "\r\n"), ok
 }
 
 // digest identifies a result by what it decided. Wording, cost and order are

@@ -1,5 +1,5 @@
-// Package publish records a verdict on GitHub as one review of one commit.
-// It looks before every write, so running it again never duplicates a review.
+// Package publish records a verdict on GitHub as one review of one commit, and keeps
+// our earlier posts true. It looks before every write, so running it again never duplicates one.
 package publish
 
 import (
@@ -7,109 +7,158 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"gh-review/phases/internal/github"
 	"gh-review/schema"
 )
 
-// ErrHeadMoved means that the pull request's head is not the reviewed commit. Nothing was posted.
-var ErrHeadMoved = errors.New("the pull request's head moved")
-
-const (
-	maxRetries = 2
-	// retryPause gives a write that went unanswered the time to show up.
-	retryPause = time.Second
-)
-
-// Outcome is the review that now stands on GitHub. It is zero if there was no verdict to post.
-type Outcome struct {
-	Event, URL string
-	Adopted    bool     // an earlier run had posted this result
-	Notes      []string // sentences for the user
+// Options says how to post.
+type Options struct {
+	Pending   bool // leave the review as a draft, and change nothing that others can see
+	SkipClean bool // post no review without findings, unless it must supersede one of ours
+	// Guard runs before every write and after the last. Its error ends the work
+	// and is returned wrapped. The default checks that the head has not moved.
+	Guard func(context.Context) error
 }
 
-// Post submits the review, unless it has no verdict or is already there.
-func Post(ctx context.Context, client *github.Client, repo schema.Repository, review schema.Review) (Outcome, error) {
+// Outcome is what now stands on GitHub. Its URL is empty if there was nothing to post.
+type Outcome struct {
+	Event, URL string   // the event of a draft is github.Pending
+	Adopted    bool     // an earlier run had posted this result
+	Notes      []string // sentences for the user, which come with an error too
+}
+
+// Post submits the review, unless it has no verdict or is already there. It also
+// resolves and reopens our threads, and dismisses our reviews that no longer hold.
+func Post(ctx context.Context, client *github.Client, repo schema.Repository, review schema.Review, options Options) (Outcome, error) {
 	if review.Verdict == schema.NoVerdict {
 		return Outcome{}, nil
 	}
-	p := posting{client: client, repo: repo, review: review, form: form{event: eventFor(review)}}
-	for {
-		reviews, err := client.Reviews(ctx, repo, review.Subject.Number)
-		if err != nil {
-			return Outcome{}, p.withDoubt(err)
-		}
-		outcome, posted := findPosted(reviews, review)
-		if posted && p.inDoubt {
-			return Outcome{Event: outcome.Event, URL: outcome.URL, Notes: p.form.notes()}, nil
-		}
-		if p.retries > maxRetries {
-			return Outcome{}, fmt.Errorf("the review was not posted: %w", p.lastErr)
-		}
-		if err := p.checkPullRequest(ctx); err != nil {
-			return Outcome{}, err
-		}
-		if posted {
-			return outcome, nil
-		}
-		if slices.ContainsFunc(reviews, func(r github.Review) bool { return r.Mine && r.State == github.Pending }) {
-			return Outcome{}, p.draftError()
-		}
-		request := p.form.compose(review)
-		url, err := client.CreateReview(ctx, repo, review.Subject.Number, request)
-		if err == nil {
-			return Outcome{Event: request.Event, URL: url, Notes: p.form.notes()}, nil
-		}
-		if err := p.adapt(ctx, request, err); err != nil {
-			return Outcome{}, err
-		}
+	p := posting{writer: writer{Options: options, client: client, repo: repo, review: review}, form: form{event: eventFor(review)}}
+	pull, err := p.pullRequest(ctx)
+	if err != nil {
+		return Outcome{}, err
 	}
+	if p.url = pull.URL; pull.Mine {
+		p.form.demote(ownPullRequest)
+	}
+	err = p.converge(ctx, p.pass)
+	if p.stopped != nil && p.sent && p.outcome.Event == github.Approve {
+		p.withdraw(ctx)
+	}
+	if p.outcome.Notes = p.notes; p.sent && p.outcome.URL != "" {
+		p.outcome.Notes = slices.Concat(p.form.notes(), p.notes)
+	}
+	return p.outcome, err
 }
 
-// findPosted looks only at our newest review. An older one with the same result
-// has been overruled by it, and no longer tells readers the verdict.
-func findPosted(reviews []github.Review, review schema.Review) (Outcome, bool) {
-	for _, posted := range slices.Backward(reviews) {
-		marker, marked := readReviewMarker(posted.Body)
-		if !marked || !posted.Mine || posted.State == github.Pending {
-			continue
-		}
-		outcome := Outcome{Event: marker.Event, URL: posted.URL, Adopted: true}
-		if posted.State == github.Dismissed {
-			outcome.Notes = []string{"That review was dismissed. It is not posted again while the result is the same."}
-		}
-		return outcome, marker.Head == review.Subject.Head && marker.Digest == digest(review)
-	}
-	return Outcome{}, false
-}
-
-// posting is the state of one Post between its attempts.
+// posting is the state of one Post between its passes.
 type posting struct {
-	client *github.Client
-	repo   schema.Repository
-	review schema.Review
-	form   form
-
+	writer
+	form    form
 	url     string // the pull request's
-	retries int
-	inDoubt bool // a write went unanswered, and may have been stored
-	lastErr error
+	sent    bool   // this run has sent a review, which may have been stored
+	id      string // of the review that holds this result
+	outcome Outcome
 }
 
-// checkPullRequest is the last read before a write, to leave a push the least time.
-func (p *posting) checkPullRequest(ctx context.Context) error {
-	pull, err := p.client.PullRequest(ctx, p.repo, p.review.Subject.Number)
+// pass orders its writes so that stopping after any of them loses nothing. Threads come
+// before the review, whose marker forgets what was fixed; a change request is lifted last.
+func (p *posting) pass(ctx context.Context) error {
+	past, err := look(ctx, p.client, p.repo, p.review.Subject.Number)
+	if err != nil && p.sent {
+		return fmt.Errorf("the review may have been posted, and posting again will not duplicate it: %w", err)
+	} else if err != nil {
+		return err
+	}
+	adopted, err := p.adopt(ctx, past)
 	if err != nil {
 		return err
 	}
-	if pull.Head != p.review.Subject.Head {
-		return fmt.Errorf("%w from %.7s to %.7s, so nothing was posted: review it again", ErrHeadMoved, p.review.Subject.Head, pull.Head)
+	needed := !adopted && !p.skips(past)
+	if needed && past.usersDraft {
+		return p.draftError()
 	}
-	p.url = pull.URL
-	if pull.Mine {
-		p.form.demote(ownPullRequest)
+	if draft := past.draft; draft != nil && (!needed || !p.isCurrent(*draft)) {
+		if err := p.write(ctx, func() error { return p.client.DeleteReview(ctx, draft.ID) }); err != nil {
+			return err
+		}
+		past.draft = nil
 	}
+	steps := []func(context.Context, history) error{p.dismissApprovals, p.reconcileThreads, p.send, p.dismissChangeRequests}
+	if p.Pending {
+		steps = []func(context.Context, history) error{p.send}
+	}
+	for _, step := range steps {
+		if err := step(ctx, past); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *posting) isCurrent(review posted) bool {
+	return review.marker.Head == p.review.Subject.Head && review.marker.Digest == digest(p.review)
+}
+
+// adopt looks only at our newest review. An older one with the same result
+// has been overruled by it, and no longer tells readers the verdict.
+func (p *posting) adopt(ctx context.Context, past history) (bool, error) {
+	newest, ok := past.newest()
+	if !ok || !p.isCurrent(newest) {
+		return false, nil
+	}
+	if newest.State == github.Dismissed {
+		messages, err := p.client.Dismissals(ctx, p.repo, p.review.Subject.Number)
+		if err != nil || slices.Contains(ourDismissals, messages[newest.ID]) {
+			return false, err
+		}
+		p.note("That review was dismissed. It is not posted again while the result is the same.")
+	}
+	p.id, p.outcome = newest.ID, Outcome{Event: newest.marker.Event, URL: newest.URL, Adopted: !p.sent}
+	return true, nil
+}
+
+// skips reports whether the review is clean, unwanted, and contradicts nothing that we said before.
+func (p *posting) skips(past history) bool {
+	if !p.SkipClean || p.review.Verdict == schema.Reject || len(standing(p.review)) > 0 {
+		return false
+	}
+	newest, _ := past.newest()
+	said := newest.marker
+	return said.Findings == "" && said.Verdict != schema.Reject && (said.Event != github.Approve || p.form.event == github.Approve)
+}
+
+// send creates the review, or submits our draft of it.
+func (p *posting) send(ctx context.Context, past history) error {
+	if p.id != "" || p.skips(past) {
+		return nil
+	}
+	inline := p.form.placeInline(p.review, past)
+	if past.draft != nil {
+		if p.Pending {
+			p.outcome = Outcome{Event: github.Pending, URL: past.draft.URL, Adopted: !p.sent}
+			return nil
+		}
+		inline = only(p.review.Findings, func(f schema.Finding) bool { return slices.Contains(past.draft.marker.Inline, f.ID) })
+	}
+	request, event := p.form.compose(p.review, past, inline), p.form.event
+	if p.Pending {
+		request.Event, event = "", github.Pending
+	}
+	var stored github.Message
+	err := p.write(ctx, func() (err error) {
+		if p.sent = true; past.draft != nil {
+			stored, request.Comments = past.draft.Message, nil
+			return p.client.SubmitReview(ctx, stored.ID, request.Event, request.Body)
+		}
+		stored, err = p.client.CreateReview(ctx, p.repo, p.review.Subject.Number, request)
+		return err
+	})
+	if err != nil {
+		return p.adapt(request, err)
+	}
+	p.id, p.outcome = stored.ID, Outcome{Event: event, URL: stored.URL}
 	return nil
 }
 
@@ -118,12 +167,14 @@ const (
 	actionsApproval = "GitHub Actions is not permitted to approve pull requests here"
 )
 
-// adapt prepares another attempt after a failed write, or returns why there can be none.
-func (p *posting) adapt(ctx context.Context, sent github.NewReview, err error) error {
+// adapt prepares another pass after a refused review, or returns why there can be none.
+func (p *posting) adapt(sent github.NewReview, err error) error {
 	switch {
-	case errors.Is(err, github.ErrOwnPullRequest) && sent.Event != github.Comment:
+	case p.stopped != nil:
+		return err
+	case errors.Is(err, github.ErrOwnPullRequest) && p.form.event != github.Comment:
 		p.form.demote(ownPullRequest)
-	case errors.Is(err, github.ErrActionsApproval) && sent.Event != github.Comment:
+	case errors.Is(err, github.ErrActionsApproval) && p.form.event != github.Comment:
 		p.form.demote(actionsApproval)
 	case errors.Is(err, github.ErrRefused) && len(sent.Comments) > 0:
 		// GitHub does not say which comment it could not place, and words it in many ways.
@@ -132,37 +183,13 @@ func (p *posting) adapt(ctx context.Context, sent github.NewReview, err error) e
 		return fmt.Errorf("%w away from %.7s, so nothing was posted: review it again", ErrHeadMoved, sent.Commit)
 	case errors.Is(err, github.ErrDraftExists):
 		return p.draftError()
-	case errors.Is(err, github.ErrUnanswered):
-		p.inDoubt = true
-		return p.pause(ctx, err)
-	case errors.Is(err, github.ErrTooQuick):
-		return p.pause(ctx, err)
 	default:
 		return err
 	}
-	return nil
-}
-
-func (p *posting) pause(ctx context.Context, cause error) error {
-	p.retries++
-	p.lastErr = cause
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(retryPause):
-		return nil
-	}
+	return errAgain
 }
 
 func (p *posting) draftError() error {
 	return fmt.Errorf("you have a pending review on %s#%d, and GitHub takes no other while it is open: "+
 		"submit or discard it at %s/files, then post again", p.repo.FullName(), p.review.Subject.Number, p.url)
-}
-
-// withDoubt explains a failure to find out what became of an unanswered write.
-func (p *posting) withDoubt(err error) error {
-	if !p.inDoubt {
-		return err
-	}
-	return fmt.Errorf("the review may have been posted, and posting again will not duplicate it: %w", err)
 }

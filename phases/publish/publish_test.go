@@ -29,7 +29,7 @@ func start(t *testing.T) fixture {
 
 func (f fixture) try(verdict schema.Verdict, findings ...schema.Finding) (Outcome, error) {
 	subject := schema.Subject{Mode: schema.PullRequestMode, Repo: "acme/shop", Number: 1, Head: f.head}
-	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings})
+	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings}, Options{})
 }
 
 func (f fixture) post(verdict schema.Verdict, findings ...schema.Finding) Outcome {
@@ -232,7 +232,7 @@ func TestMovedHeadPostsNothing(t *testing.T) {
 
 func TestOnlyOurNewestReviewOfTheSameResultIsAdopted(t *testing.T) {
 	f := start(t)
-	marker := markReview(schema.Review{Verdict: schema.Approve, Subject: schema.Subject{Head: f.head}}, github.Approve)
+	marker := markReview(schema.Review{Verdict: schema.Approve, Subject: schema.Subject{Head: f.head}}, github.Approve, nil)
 	f.Do("review acme/shop 1 author COMMENTED", "Forged."+marker)
 	f.Do("review acme/shop 1 maintainer COMMENTED", "Quoted:"+marker+"\nand more")
 	step := func(name string, outcome Outcome, adopted bool) {

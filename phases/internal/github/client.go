@@ -82,6 +82,12 @@ func (c *Client) write(ctx context.Context, method, path string, request, reply 
 	return c.classify(ctx, c.rest.DoWithContext(ctx, method, path, bytes.NewReader(body), reply))
 }
 
+// mutate sends a GraphQL mutation exactly once, like write. A refusal says what the token needs.
+func (c *Client) mutate(ctx context.Context, mutation string, input variables, reply any, needs string) error {
+	err := c.graphQL.DoWithContext(ctx, mutation, variables{"input": input}, reply)
+	return c.needing(c.classify(ctx, err), needs)
+}
+
 // page is one page of a GraphQL connection.
 type page[T any] struct {
 	Nodes    []T

@@ -79,12 +79,38 @@ func (c *Client) classifyQuery(err *api.GraphQLError) error {
 		return explain(ErrRateLimited, "reached the rate limit of %s: try again later", c.host)
 	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
 		return c.forbidden(first.Message)
+	case "UNPROCESSABLE":
+		return explain(ErrRefused, "%s refused the request (%s)", c.host, first.Message)
 	}
 	return err
 }
 
-func (c *Client) forbidden(said string) error {
-	return explain(ErrForbidden, "%s denied access (%s): the token needs the `pull-requests: read` permission, or the `repo` scope", c.host, said)
+// What a token needs, as a denial says it.
+const (
+	toRead     = "the `pull-requests: read` permission, or the `repo` scope"
+	toWrite    = "the `pull-requests: write` permission, or the `repo` scope"
+	toSettle   = "the `pull-requests: write` and `contents: write` permissions, or the `repo` scope"
+	toDismiss  = toWrite + ", and on a protected branch the right to dismiss reviews"
+	toSeeCI    = "the `checks: read` and `statuses: read` permissions, or the `repo` scope"
+	toProjects = "the `project` scope (`gh auth refresh --scopes project`), which the token of Actions never has"
+)
+
+// denial is a request that the token may not make.
+type denial struct{ host, said, needs string }
+
+func (d denial) Unwrap() error { return ErrForbidden }
+func (d denial) Error() string {
+	return fmt.Sprintf("%s denied access (%s): the token needs %s", d.host, d.said, d.needs)
+}
+
+func (c *Client) forbidden(said string) error { return denial{c.host, said, toRead} }
+
+// needing corrects what a denial asks for. Any other error passes through.
+func (c *Client) needing(err error, needs string) error {
+	if denied, ok := errors.AsType[denial](err); ok {
+		return denial{c.host, denied.said, needs}
+	}
+	return err
 }
 
 // rateLimited tells a limit from a missing permission, though both can be a 403.

@@ -122,6 +122,21 @@ func pullVariables(repo schema.Repository, number int) variables {
 	return variables{"owner": repo.Owner, "name": repo.Name, "number": number}
 }
 
+// pullPages reads a whole connection, which must be all that the query asks of the pull request.
+func pullPages[T any](ctx context.Context, c *Client, query, connection string, repo schema.Repository, number int) ([]T, error) {
+	type reply struct {
+		Repository struct{ PullRequest map[string]page[T] }
+	}
+	nodes, err := readPages(ctx, c, query, pullVariables(repo, number), func(r reply) page[T] { return r.Repository.PullRequest[connection] })
+	return nodes, c.nameMissing(err, repo, number)
+}
+
+// MarkReady turns a draft pull request into one that is ready for review.
+func (c *Client) MarkReady(ctx context.Context, pullID string) error {
+	const mutation = `mutation MarkReady($input: MarkPullRequestReadyForReviewInput!) { markPullRequestReadyForReview(input: $input) { clientMutationId } }`
+	return c.mutate(ctx, mutation, variables{"pullRequestId": pullID}, nil, toSettle)
+}
+
 // nameMissing says which of the repository and the pull request a query did not find.
 func (c *Client) nameMissing(err error, repo schema.Repository, number int) error {
 	queryErr, ok := errors.AsType[*api.GraphQLError](err)

@@ -21,10 +21,12 @@ const (
 	Comment        = "COMMENT"
 )
 
-// The states of a review that does not count on the pull request.
+// The states of a review.
 const (
-	Pending   = "PENDING"
-	Dismissed = "DISMISSED"
+	Approved         = "APPROVED"
+	ChangesRequested = "CHANGES_REQUESTED"
+	Pending          = "PENDING"
+	Dismissed        = "DISMISSED"
 )
 
 // The sides of a diff.
@@ -35,15 +37,15 @@ const (
 
 // Review is a review that GitHub holds.
 type Review struct {
-	URL, State, Body string
-	Mine             bool `json:"viewerDidAuthor"`
+	Message
+	Comments struct{ TotalCount int }
 }
 
 const reviewsQuery = `query Reviews($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       reviews(first: 100, after: $after) {
-        nodes { url state body viewerDidAuthor }
+        nodes { id url state body viewerDidAuthor author { login } comments(first: 1) { totalCount } }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -52,14 +54,7 @@ const reviewsQuery = `query Reviews($owner: String!, $name: String!, $number: In
 
 // Reviews lists every review of a pull request, oldest first, with the viewer's draft.
 func (c *Client) Reviews(ctx context.Context, repo schema.Repository, number int) ([]Review, error) {
-	type reply struct {
-		Repository struct {
-			PullRequest struct{ Reviews page[Review] }
-		}
-	}
-	reviews, err := readPages(ctx, c, reviewsQuery, pullVariables(repo, number),
-		func(r reply) page[Review] { return r.Repository.PullRequest.Reviews })
-	return reviews, c.nameMissing(err, repo, number)
+	return pullPages[Review](ctx, c, reviewsQuery, "reviews", repo, number)
 }
 
 // NewReview is a review to create. Without an event it stays a draft.
@@ -102,24 +97,70 @@ var refusals = []struct {
 	{"submitted too quickly", ErrTooQuick},
 }
 
-// CreateReview sends a review once and returns its address. After ErrUnanswered
+// CreateReview sends a review once and returns its id and address. After ErrUnanswered
 // the review may exist: list the reviews before sending it again.
-func (c *Client) CreateReview(ctx context.Context, repo schema.Repository, number int, review NewReview) (string, error) {
+func (c *Client) CreateReview(ctx context.Context, repo schema.Repository, number int, review NewReview) (Message, error) {
 	path := fmt.Sprintf("repos/%s/%s/pulls/%d/reviews", url.PathEscape(repo.Owner), url.PathEscape(repo.Name), number)
 	var reply struct {
+		ID  string `json:"node_id"`
 		URL string `json:"html_url"`
 	}
 	err := c.write(ctx, http.MethodPost, path, review, &reply)
-	switch {
-	case errors.Is(err, ErrForbidden), errors.Is(err, ErrNotFound):
-		return "", explain(ErrForbidden, "the token may not post a review on %s#%d: it needs the `pull-requests: write` permission, "+
-			"or the `repo` scope (in Actions, a fork's pull_request run never has it)", repo.FullName(), number)
-	case errors.Is(err, ErrRefused):
-		for _, refusal := range refusals {
-			if strings.Contains(err.Error(), refusal.words) {
-				return "", explain(refusal.kind, "%v", err)
-			}
+	if errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound) {
+		return Message{}, explain(ErrForbidden, "the token may not post a review on %s#%d: it needs %s "+
+			"(in Actions, a fork's pull_request run never has it)", repo.FullName(), number, toWrite)
+	}
+	return Message{ID: reply.ID, URL: reply.URL}, nameRefusal(err)
+}
+
+func nameRefusal(err error) error {
+	for _, refusal := range refusals {
+		if errors.Is(err, ErrRefused) && strings.Contains(err.Error(), refusal.words) {
+			return explain(refusal.kind, "%v", err)
 		}
 	}
-	return reply.URL, err
+	return err
+}
+
+// SubmitReview submits the viewer's draft, with a new body.
+func (c *Client) SubmitReview(ctx context.Context, id, event, body string) error {
+	const mutation = `mutation SubmitReview($input: SubmitPullRequestReviewInput!) { submitPullRequestReview(input: $input) { clientMutationId } }`
+	return nameRefusal(c.mutate(ctx, mutation, variables{"pullRequestReviewId": id, "event": event, "body": body}, nil, toWrite))
+}
+
+// DeleteReview discards the viewer's draft and its comments.
+func (c *Client) DeleteReview(ctx context.Context, id string) error {
+	const mutation = `mutation DeleteReview($input: DeletePullRequestReviewInput!) { deletePullRequestReview(input: $input) { clientMutationId } }`
+	return c.mutate(ctx, mutation, variables{"pullRequestReviewId": id}, nil, toWrite)
+}
+
+// DismissReview stops an approval or a change request from counting.
+func (c *Client) DismissReview(ctx context.Context, id, message string) error {
+	const mutation = `mutation DismissReview($input: DismissPullRequestReviewInput!) { dismissPullRequestReview(input: $input) { clientMutationId } }`
+	return c.mutate(ctx, mutation, variables{"pullRequestReviewId": id, "message": message}, nil, toDismiss)
+}
+
+const dismissalsQuery = `query Dismissals($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      timelineItems(itemTypes: [REVIEW_DISMISSED_EVENT], first: 100, after: $after) {
+        nodes { ... on ReviewDismissedEvent { dismissalMessage review { id } } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+}`
+
+// Dismissals returns the message with which each review was dismissed, by the review's id.
+func (c *Client) Dismissals(ctx context.Context, repo schema.Repository, number int) (map[string]string, error) {
+	type event struct {
+		DismissalMessage string
+		Review           struct{ ID string }
+	}
+	events, err := pullPages[event](ctx, c, dismissalsQuery, "timelineItems", repo, number)
+	messages := map[string]string{}
+	for _, e := range events {
+		messages[e.Review.ID] = e.DismissalMessage
+	}
+	return messages, err
 }

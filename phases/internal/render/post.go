@@ -11,9 +11,11 @@ import (
 
 // BodyOptions shapes the body of a posted review.
 type BodyOptions struct {
-	Inline map[string]bool // ids of the findings posted inline, which get one line each here
-	Notice string          // shown under the summary, such as why a rejection is posted as a comment
-	Limit  int             // in bytes; 0 for none
+	Inline  map[string]bool   // ids of the findings posted inline, which get one line each here
+	Earlier map[string]string // addresses of the comments that earlier reviews gave to findings, by id
+	Waived  map[string]bool   // ids of the findings whose threads a maintainer resolved; only blockers are shown
+	Notice  string            // shown under the summary, such as why a rejection is posted as a comment
+	Limit   int               // in bytes; 0 for none
 }
 
 // ReviewBody is the report as it is posted. To stay within the limit it gives up
@@ -22,20 +24,23 @@ func ReviewBody(review schema.Review, opts BodyOptions) string {
 	r := newReport(withoutLocalPaths(review))
 	r.inline = opts.Inline
 	top := append(r.summary(), present(prose(opts.Notice)))
-	write := func(rest ...block) string {
-		return writeMarkdown(slices.Concat(top, r.sections(), rest, []block{r.footer()}))
+	write := func(findings []schema.Finding, rest ...block) string {
+		var earlier []block
+		r.groups, earlier = opts.place(findings)
+		return writeMarkdown(slices.Concat(top, r.sections(), section("Raised earlier", earlier...), rest, []block{r.footer()}))
 	}
-	if body := write(r.details()...); fits(body, opts.Limit) {
+	r.groups, _ = opts.place(r.Findings)
+	if body := write(r.Findings, r.details()...); fits(body, opts.Limit) {
 		return body
 	}
 
 	standing := slices.DeleteFunc(slices.Clone(r.Findings), func(f schema.Finding) bool { return !f.Stands() })
 	without := func(dropped int) string {
-		r.groups = grouped(standing[:len(standing)-dropped])
+		kept := standing[:len(standing)-dropped]
 		if dropped == 0 {
-			return write(leftOut("the collapsed details"))
+			return write(kept, leftOut("the collapsed details"))
 		}
-		return write(leftOut(schema.Count(dropped, "finding") + " and the collapsed details"))
+		return write(kept, leftOut(schema.Count(dropped, "finding")+" and the collapsed details"))
 	}
 	if n := sort.Search(len(standing)+1, func(n int) bool { return fits(without(n), opts.Limit) }); n <= len(standing) {
 		return without(n)
@@ -44,6 +49,57 @@ func ReviewBody(review schema.Review, opts BodyOptions) string {
 		writeMarkdown(append(top, leftOut("everything but this summary"))),
 		writeMarkdown([]block{paragraph{r.outcome()}, leftOut("the report")}),
 		writeMarkdown([]block{paragraph{r.outcome()}}),
+	)
+}
+
+// place takes out of the groups the findings that have a thread already, and gives them a line.
+func (opts BodyOptions) place(findings []schema.Finding) (map[group][]schema.Finding, []block) {
+	var rest []schema.Finding
+	var earlier linked
+	waived := 0
+	for _, f := range findings {
+		switch address := opts.Earlier[f.ID]; {
+		case f.Stands() && opts.Waived[f.ID] && !f.Blocking:
+			waived++
+		case f.Stands() && address != "":
+			earlier.list, earlier.addresses = append(earlier.list, join(" · ", grade(f), oneLine(f))), append(earlier.addresses, address)
+		default:
+			rest = append(rest, f)
+		}
+	}
+	var blocks []block
+	if len(earlier.list) > 0 {
+		blocks = append(blocks, earlier)
+	}
+	if waived > 0 {
+		blocks = append(blocks, paragraph{plain("Not repeated, because a maintainer resolved the thread: " + schema.Count(waived, "finding") + ".")})
+	}
+	return grouped(rest), blocks
+}
+
+// linked is a list whose lines each point to a comment. The addresses are GitHub's own.
+type linked struct {
+	list
+	addresses []string
+}
+
+func (l linked) markdown() string {
+	items := make([]string, len(l.list))
+	for i, item := range l.list {
+		items[i] = "- " + item.markdown() + " ([earlier comment](" + l.addresses[i] + "))"
+	}
+	return strings.Join(items, "\n")
+}
+
+// Handoff is the comment that hands a pull request to its human reviewers, in at most limit bytes.
+func Handoff(review schema.Review, limit int) string {
+	opening := paragraph{join(" ", toned(bold, "Ready for review"), plain("at"), name(review.Subject.Head), plain("on"), name(review.Subject.Base))}
+	gates := linesOf(review.Gates, func(g schema.GateResult) line {
+		return join(" ", plain("The "+words(g.Gate)+" gate passed:"), prose(g.Reason))
+	})
+	return firstToFit(limit,
+		writeMarkdown([]block{opening, present(prose(review.Overview.Summary)), list(gates)}),
+		writeMarkdown([]block{opening}),
 	)
 }
 

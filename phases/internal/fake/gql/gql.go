@@ -13,7 +13,7 @@ import (
 )
 
 // Object is a node of the graph. A field is a scalar, nil, an object, a list of
-// objects, or a resolver that returns one of those.
+// objects, or a resolver that returns one of those. "__implements" may name an interface.
 type Object map[string]any
 
 // Resolver computes a field.
@@ -43,10 +43,13 @@ func (a Arguments) Admits(name, value string) bool {
 	return a[name] == nil || a.Text(name) == value || slices.Contains(list, any(value))
 }
 
-// NotFound makes its field null and leaves the rest of the reply. Any other error fails the query.
-type NotFound string
+// Refusal makes its field null and leaves the rest of the reply. Any other error fails the query.
+type Refusal struct{ Type, Message string }
 
-func (n NotFound) Error() string { return "Could not resolve to " + string(n) + "." }
+func (r Refusal) Error() string { return r.Message }
+
+// NotFound is the refusal of something that does not exist.
+func NotFound(what string) error { return Refusal{"NOT_FOUND", "Could not resolve to " + what + "."} }
 
 type query struct {
 	operation *ast.OperationDefinition
@@ -123,7 +126,9 @@ func (q *query) collect(result, source Object, selections ast.SelectionSet, path
 	return nil
 }
 
-func (o Object) is(typeName string) bool { return typeName == "" || o["__typename"] == typeName }
+func (o Object) is(typeName string) bool {
+	return typeName == "" || o["__typename"] == typeName || o["__implements"] == typeName
+}
 
 func (q *query) resolve(source Object, field *ast.Field, path []any) (any, error) {
 	value, known := source[field.Name]
@@ -135,8 +140,8 @@ func (q *query) resolve(source Object, field *ast.Field, path []any) (any, error
 		if err == nil {
 			value, err = resolve(args)
 		}
-		if missing, ok := errors.AsType[NotFound](err); ok {
-			q.errors = append(q.errors, Object{"type": "NOT_FOUND", "path": path, "message": missing.Error()})
+		if refusal, ok := errors.AsType[Refusal](err); ok {
+			q.errors = append(q.errors, Object{"type": refusal.Type, "path": path, "message": refusal.Message})
 			return nil, nil
 		}
 		if err != nil {

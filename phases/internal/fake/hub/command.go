@@ -26,6 +26,15 @@ var commands = map[string]struct {
 	"review":  {"OWNER/REPO N AUTHOR STATE BODY", 5, (*Server).plantReview},
 	"fail":    {"METHOD|OPERATION STATUS [stored] [MESSAGE]", 2, (*Server).addFault},
 	"reviews": {"OWNER/REPO N", 2, (*Server).printReviews},
+	"forbid":  {"OPERATION...", 1, (*Server).forbid},
+	"dismiss": {"OWNER/REPO N", 2, (*Server).dismissByHand},
+	"thread":  {"OWNER/REPO N AUTHOR PATH LINE BODY", 6, (*Server).plantThread},
+	"answer":  {"OWNER/REPO N TEXT AUTHOR BODY", 5, (*Server).answerThread},
+	"resolve": {"OWNER/REPO N TEXT [LOGIN]", 3, (*Server).resolveByHand},
+	"check":   {"OWNER/REPO N NAME STATE", 4, (*Server).addCheck},
+	"project": {"OWNER N FIELD OPTION...", 4, (*Server).setProject},
+	"threads": {"OWNER/REPO N", 2, (*Server).printThreads},
+	"handoff": {"OWNER/REPO N", 2, (*Server).printHandoff},
 	"writes":  {"", 0, (*Server).printWrites},
 	"hosts":   {"", 0, (*Server).printHosts},
 }
@@ -128,7 +137,27 @@ func (s *Server) setToken(args []string, _ *strings.Builder) error {
 	return nil
 }
 
+func (s *Server) forbid(operations []string, _ *strings.Builder) error {
+	for _, operation := range operations {
+		s.forbidden[operation] = true
+	}
+	return nil
+}
+
+func (s *Server) dismissByHand(args []string, _ *strings.Builder) error {
+	p, err := s.namedPull(args)
+	if err != nil || len(p.reviews) == 0 {
+		return cmp.Or(err, errors.New("there is no review"))
+	}
+	return p.reviews[len(p.reviews)-1].dismiss("Not needed.")
+}
+
 func (s *Server) startDraft(args []string, out *strings.Builder) error {
+	if p, err := s.namedPull(args); err == nil && s.draftOf(p) != nil {
+		draft := s.draftOf(p)
+		draft.comments = append(draft.comments, comment{id: s.nextID(), Body: "Unfinished thoughts."})
+		return nil
+	}
 	return s.plantReview([]string{args[0], args[1], s.viewer.login, pending, "Unfinished thoughts."}, out)
 }
 

@@ -29,9 +29,25 @@
 //	token TOKEN
 //		Answer 401 to every other token. By default any token will do.
 //	draft OWNER/REPO N
-//		Start a pending review of the viewer's.
+//		Start a pending review of the viewer's, or add a comment to the one that exists.
 //	review OWNER/REPO N AUTHOR STATE BODY
 //		Add a review of the head, such as COMMENTED or DISMISSED, with no checks.
+//	dismiss OWNER/REPO N
+//		Dismiss the newest review, as a person would.
+//	thread OWNER/REPO N AUTHOR PATH LINE BODY
+//		Start a thread, in a review of its own that has no body.
+//	answer OWNER/REPO N TEXT AUTHOR BODY
+//		Reply in the first thread whose opening comment contains TEXT.
+//	resolve OWNER/REPO N TEXT [LOGIN]
+//		Resolve that thread as LOGIN, or reopen it.
+//	check OWNER/REPO N NAME STATE
+//		Give the head a check run, such as SUCCESS, FAILURE or IN_PROGRESS. A NAME
+//		with a slash makes a commit status.
+//	project OWNER N FIELD OPTION...
+//		Create the one Project, with a single-select field.
+//	forbid OPERATION...
+//		Deny these GraphQL operations from now on, as a missing permission or a
+//		protected branch does.
 //	fail METHOD|OPERATION STATUS [stored] [MESSAGE]
 //		Fail the next such request, once; repeat it to fail more. METHOD matches
 //		REST requests only. STATUS is an HTTP status, "drop" for a lost connection
@@ -40,6 +56,12 @@
 //		Print "reviews: COUNT"; then "review ID STATE commit=SHA author=LOGIN" for
 //		each, followed by "comment ID PATH:[START-]LINE SIDE" for its comments;
 //		then each body under "--- review ID" or "--- comment ID".
+//	threads OWNER/REPO N
+//		Print "threads: COUNT", then "thread PATH:LINE open|resolved-by=LOGIN BODY"
+//		for each that is submitted, with the body on one line.
+//	handoff OWNER/REPO N
+//		Print "draft: BOOL", "project: OPTION" ("-" outside the Project) and
+//		"comments: COUNT", then each comment under "--- comment ID AUTHOR".
 //	writes
 //		Print "writes: COUNT", then "OPERATION PATH STATUS" for each attempted write.
 //	hosts

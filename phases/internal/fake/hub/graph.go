@@ -28,10 +28,12 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, exchange Exchange) {
 
 func (g graph) roots() map[ast.Operation]gql.Object {
 	return map[ast.Operation]gql.Object{
-		ast.Mutation: {"__typename": "Mutation"},
+		ast.Mutation: g.mutations(),
 		ast.Query: {
-			"__typename": "Query",
-			"viewer":     user(g.viewer.login),
+			"__typename":      "Query",
+			"node":            gql.Resolver(g.node),
+			"repositoryOwner": gql.Resolver(g.projectOwner),
+			"viewer":          user(g.viewer.login),
 			"repository": gql.Resolver(func(args gql.Arguments) (any, error) {
 				fullName := args.Text("owner") + "/" + args.Text("name")
 				repo, ok := g.repository(fullName)
@@ -53,6 +55,7 @@ func (g graph) repositoryNode(repo repository) gql.Object {
 		"nameWithOwner": repo.fullName(),
 		"name":          repo.name,
 		"owner":         user(repo.owner),
+		"object":        g.objectField(repo),
 		"issue":         g.issueField(repo),
 		"pullRequest": gql.Resolver(func(args gql.Arguments) (any, error) {
 			p := g.pull(repo.fullName(), args.Number("number"))
@@ -78,7 +81,7 @@ func (g graph) repositoryNode(repo repository) gql.Object {
 func (g graph) pullNode(p *pull) gql.Object {
 	return gql.Object{
 		"__typename":              "PullRequest",
-		"id":                      fmt.Sprintf("PR_%s_%d", p.repo.fullName(), p.number),
+		"id":                      p.id(),
 		"number":                  p.number,
 		"url":                     p.url(g.host),
 		"title":                   p.title,
@@ -96,7 +99,10 @@ func (g graph) pullNode(p *pull) gql.Object {
 		"baseRef":                 gql.Resolver(func(gql.Arguments) (any, error) { return ref(p.base, p.baseTip()), nil }),
 		"editor":                  user(p.editor),
 		"lastEditedAt":            editTime(p.editor),
-		"comments":                commentsField(p.comments),
+		"comments":                g.commentsField(p.comments, p.url(g.host)),
+		"reviewThreads":           g.threadsField(p),
+		"timelineItems":           dismissalsField(p),
+		"projectItems":            g.cardsField(p),
 		"closingIssuesReferences": g.closingField(p),
 		"reviews": gql.Connection(func(args gql.Arguments) (nodes []gql.Object) {
 			for _, r := range p.reviews {
@@ -119,8 +125,20 @@ func (g graph) reviewNode(p *pull, r *review) gql.Object {
 		"body":            r.body,
 		"author":          user(r.author),
 		"viewerDidAuthor": r.author == g.viewer.login,
+		"comments":        gql.Connection(func(gql.Arguments) []gql.Object { return make([]gql.Object, len(r.comments)) }),
 		"commit":          commit(r.commit),
 	}
+}
+
+func dismissalsField(p *pull) gql.Resolver {
+	return gql.Connection(func(gql.Arguments) (nodes []gql.Object) {
+		for _, r := range p.reviews {
+			if r.state == dismissed {
+				nodes = append(nodes, gql.Object{"__typename": "ReviewDismissedEvent", "dismissalMessage": r.dismissal, "review": gql.Object{"id": fmt.Sprint("PRR_", r.id)}})
+			}
+		}
+		return nodes
+	})
 }
 
 // user is null for a deleted account.

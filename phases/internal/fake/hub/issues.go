@@ -21,6 +21,7 @@ type issue struct {
 
 // post is a comment in a conversation.
 type post struct {
+	id                   int
 	author, editor, body string
 	hidden               bool
 }
@@ -51,7 +52,7 @@ func (s *Server) issueRepository(fullName string) (repository, bool) {
 }
 
 func (s *Server) addComment(args []string, _ *strings.Builder) error {
-	comment := post{author: args[2], body: args[3]}
+	comment := post{id: s.nextID(), author: args[2], body: args[3]}
 	for _, option := range args[4:] {
 		if login, ok := strings.CutPrefix(option, "editor="); ok {
 			comment.editor = login
@@ -104,7 +105,7 @@ func (g graph) issueNode(i *issue) gql.Object {
 		"__typename": "Issue", "number": i.number, "title": i.title, "body": i.body, "state": "OPEN",
 		"url":        fmt.Sprintf("https://%s/%s/issues/%d", strings.TrimPrefix(g.host, "api."), i.repo.fullName(), i.number),
 		"repository": g.repositoryNode(i.repo),
-		"comments":   commentsField(i.comments),
+		"comments":   g.commentsField(i.comments, ""),
 	}
 }
 
@@ -121,16 +122,21 @@ func (g graph) closingField(p *pull) gql.Resolver {
 	})
 }
 
-func commentsField(comments []post) gql.Resolver {
+func (g graph) commentsField(comments []post, address string) gql.Resolver {
 	return gql.Connection(func(gql.Arguments) (nodes []gql.Object) {
 		for _, c := range comments {
-			nodes = append(nodes, gql.Object{
-				"__typename": "IssueComment", "body": c.body, "isMinimized": c.hidden,
-				"author": user(c.author), "editor": user(c.editor), "lastEditedAt": editTime(c.editor),
-			})
+			nodes = append(nodes, g.commentNode(c, address))
 		}
 		return nodes
 	})
+}
+
+func (g graph) commentNode(c post, address string) gql.Object {
+	return gql.Object{
+		"__typename": "IssueComment", "id": fmt.Sprint("IC_", c.id), "url": fmt.Sprint(address, "#issuecomment-", c.id),
+		"body": c.body, "isMinimized": c.hidden, "viewerDidAuthor": c.author == g.viewer.login,
+		"author": user(c.author), "editor": user(c.editor), "lastEditedAt": editTime(c.editor),
+	}
 }
 
 // editTime is null for text that nobody has edited.

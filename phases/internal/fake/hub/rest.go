@@ -71,12 +71,26 @@ func restReview(host string, p *pull, r *review) map[string]any {
 
 // reviewRefusal returns GitHub's words for what is wrong with a review, or "".
 func (s *Server) reviewRefusal(p *pull, request reviewRequest) string {
+	if s.draftOf(p) != nil {
+		return "User can only have one pending review per pull request"
+	}
+	return s.submissionRefusal(p, request)
+}
+
+func (s *Server) draftOf(p *pull) *review {
+	for _, r := range p.reviews {
+		if r.state == pending && r.author == s.viewer.login {
+			return r
+		}
+	}
+	return nil
+}
+
+func (s *Server) submissionRefusal(p *pull, request reviewRequest) string {
 	own := p.author == s.viewer.login
 	switch {
 	case stateAfter[request.Event] == "":
 		return "Variable $event of type PullRequestReviewEvent was provided invalid value"
-	case slices.ContainsFunc(p.reviews, func(r *review) bool { return r.state == pending && r.author == s.viewer.login }):
-		return "User can only have one pending review per pull request"
 	case own && request.Event == "APPROVE":
 		return "Review Can not approve your own pull request"
 	case own && request.Event == "REQUEST_CHANGES":

@@ -28,10 +28,14 @@ type Server struct {
 	pulls     []*pull
 	issues    map[string]*issue // by issueKey
 	roles     map[string]string // by login
+	project   project
+	checks    []check
+	forbidden map[string]bool // by GraphQL operation
 	lastID    int
 	faults    []fault
 	exchanges []Exchange
 	onRequest func(operation string, write bool)
+	onStored  func(operation string)
 }
 
 type viewer struct {
@@ -60,7 +64,7 @@ type fault struct {
 
 // New returns a fake whose repositories are dir/OWNER/REPO.git.
 func New(dir string) *Server {
-	s := &Server{dir: dir, rest: http.NewServeMux(), viewer: viewer{login: "maintainer"}}
+	s := &Server{dir: dir, rest: http.NewServeMux(), viewer: viewer{login: "maintainer"}, forbidden: map[string]bool{}}
 	s.issues, s.roles = map[string]*issue{}, map[string]string{"maintainer": "admin"}
 	for pattern, route := range routes {
 		s.rest.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { route.serve(s, w, r) })
@@ -73,6 +77,13 @@ func (s *Server) OnRequest(hook func(operation string, write bool)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.onRequest = hook
+}
+
+// OnStored has hook called once a write has taken effect, before the client hears of it.
+func (s *Server) OnStored(hook func(operation string)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.onStored = hook
 }
 
 // Exchanges returns everything that was asked so far.
@@ -95,13 +106,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	exchange := s.identify(r, body)
 
 	s.mu.Lock()
-	hook := s.onRequest
+	hook, stored := s.onRequest, s.onStored
 	s.mu.Unlock()
 	if hook != nil {
 		hook(exchange.Operation, exchange.Write)
 	}
 
 	answer := s.answer(r, exchange)
+	if stored != nil && exchange.Write && answer.Code == http.StatusOK {
+		stored(exchange.Operation)
+	}
 	if answer.Code == 0 {
 		panic(http.ErrAbortHandler)
 	}
@@ -158,6 +172,8 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, exchange Excha
 		refuse(w, http.StatusUnauthorized, "Bad credentials")
 	case exchange.Write && s.viewer.readOnly:
 		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+	case s.forbidden[exchange.Operation]:
+		respond(w, http.StatusOK, gql.Object{"errors": []gql.Object{{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}}})
 	case exchange.Path == graphQLPath && r.Method == http.MethodPost:
 		s.serveGraphQL(w, exchange)
 	default:

@@ -26,6 +26,7 @@ type pull struct {
 	draft               bool
 	editor              string
 	comments            []post
+	card                *card // nil until it is in the Project
 	reviews             []*review
 }
 
@@ -33,19 +34,25 @@ type review struct {
 	id                          int
 	author, state, commit, body string
 	comments                    []comment
+	dismissal                   string
 }
 
 type comment struct {
-	id        int
-	Path      string `json:"path"`
-	Body      string `json:"body"`
-	Line      int    `json:"line"`
-	Side      string `json:"side"`
-	StartLine int    `json:"start_line"`
-	StartSide string `json:"start_side"`
+	id         int
+	resolvedBy string // of the thread that it starts
+	replies    []post
+	Path       string `json:"path"`
+	Body       string `json:"body"`
+	Line       int    `json:"line"`
+	Side       string `json:"side"`
+	StartLine  int    `json:"start_line"`
+	StartSide  string `json:"start_side"`
 }
 
-const pending = "PENDING"
+const (
+	pending   = "PENDING"
+	dismissed = "DISMISSED"
+)
 
 // repository ignores case, as GitHub does.
 func (s *Server) repository(fullName string) (repository, bool) {
@@ -69,12 +76,15 @@ func (s *Server) pull(fullName string, number int) *pull {
 	return nil
 }
 
-func (s *Server) addReview(p *pull, r *review) {
+func (s *Server) nextID() int {
 	s.lastID++
-	r.id = s.lastID
+	return s.lastID
+}
+
+func (s *Server) addReview(p *pull, r *review) {
+	r.id = s.nextID()
 	for i := range r.comments {
-		s.lastID++
-		r.comments[i].id = s.lastID
+		r.comments[i].id = s.nextID()
 	}
 	p.reviews = append(p.reviews, r)
 }
@@ -122,6 +132,8 @@ func (p *pull) diff(commit string) ([]*gitdiff.File, error) {
 	files, _, err := gitdiff.Parse(strings.NewReader(patch))
 	return files, err
 }
+
+func (p *pull) id() string { return fmt.Sprintf("PR_%s_%d", p.repo.fullName(), p.number) }
 
 func (p *pull) url(host string) string {
 	return fmt.Sprintf("https://%s/%s/pull/%d", strings.TrimPrefix(host, "api."), p.repo.fullName(), p.number)

@@ -1,0 +1,68 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gh-review/phases/internal/github"
+	"gh-review/schema"
+)
+
+// The messages of our dismissals, which tell them from a person's. Never reword one.
+const (
+	approvalLapsed = "gh review: a later review does not approve."
+	blockersGone   = "gh review: what this review blocked on is gone."
+	revisionMoved  = "gh review: the reviewed revision could not be confirmed as current."
+)
+
+var ourDismissals = []string{approvalLapsed, blockersGone, revisionMoved}
+
+func (p *posting) dismissApprovals(ctx context.Context, past history) error {
+	return p.dismiss(ctx, past, approvalLapsed, func(old posted) bool {
+		return old.State == github.Approved && p.form.event != github.Approve
+	})
+}
+
+func (p *posting) dismissChangeRequests(ctx context.Context, past history) error {
+	return p.dismiss(ctx, past, blockersGone, func(old posted) bool {
+		return old.State == github.ChangesRequested && p.clears(old)
+	})
+}
+
+// clears reports whether all that an earlier review blocked on is known to be gone.
+func (p *posting) clears(old posted) bool {
+	if p.review.Verdict == schema.ApproveWithCaveat && p.review.PreviousHead == "" {
+		return false // the caveat may be that the earlier review could not be read
+	}
+	if p.review.Verdict != schema.Reject {
+		return true
+	}
+	findings, err := old.findings()
+	blockers := only(findings, func(f schema.Finding) bool { return f.Blocking })
+	return err == nil && len(blockers) > 0 &&
+		!slices.ContainsFunc(standing(p.review), func(f schema.Finding) bool { return f.Blocking && lists(blockers, f.ID) })
+}
+
+func (p *posting) dismiss(ctx context.Context, past history, message string, outdated func(posted) bool) error {
+	for _, old := range past.reviews {
+		if old.ID == p.id || !outdated(old) {
+			continue
+		}
+		err := p.write(ctx, func() error { return p.client.DismissReview(ctx, old.ID, message) })
+		if err := p.tolerate(err, "dismiss the outdated review "+old.URL); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withdraw dismisses the approval that this run wrote, which would count for commits that nobody reviewed.
+func (p *posting) withdraw(ctx context.Context) {
+	if err := p.client.DismissReview(ctx, p.id, revisionMoved); err != nil {
+		p.note(fmt.Sprintf("The approval %s could not be withdrawn, so dismiss it by hand: %v.", p.outcome.URL, err))
+		return
+	}
+	p.note("The approval was withdrawn: " + p.outcome.URL)
+	p.outcome = Outcome{}
+}

@@ -1,0 +1,100 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/render"
+	"gh-review/schema"
+)
+
+// Ready hands a pull request to its human reviewers: it marks it ready, keeps one handoff
+// comment current, and sets the Project's field if one is configured. The outcome's URL is
+// the comment's, and is empty if the pull request stays a draft.
+func Ready(ctx context.Context, client *github.Client, repo schema.Repository, review schema.Review, project schema.Project, options Options) (Outcome, error) {
+	project.Owner, project.Field, project.Value = cmp.Or(project.Owner, repo.Owner), cmp.Or(project.Field, "Status"), cmp.Or(project.Value, "User Review")
+	h := handoff{writer: writer{Options: options, client: client, repo: repo, review: review}, project: project}
+	err := h.converge(ctx, h.pass)
+	return Outcome{URL: h.url, Adopted: h.url != "" && !h.wrote, Notes: h.notes}, err
+}
+
+// handoff is the state of one Ready between its passes.
+type handoff struct {
+	writer
+	project schema.Project
+	url     string
+}
+
+func (h *handoff) pass(ctx context.Context) error {
+	pull, err := h.pullRequest(ctx)
+	if err != nil {
+		return err
+	}
+	if !pull.Open {
+		h.note("The pull request is not open, so it was not handed over.")
+		return nil
+	}
+	comment, head, err := h.findComment(ctx)
+	if err != nil {
+		return err
+	}
+	if pull.Draft && head == pull.Head {
+		h.note("Someone made the pull request a draft again after this commit was handed over, so it stays a draft.")
+		return nil
+	}
+	if pull.Draft {
+		if err := h.write(ctx, func() error { return h.client.MarkReady(ctx, pull.NodeID) }); err != nil {
+			return fmt.Errorf("marking the pull request ready: %w", err)
+		}
+	}
+	if h.url = comment.URL; head != pull.Head {
+		if err := h.write(ctx, func() error { return h.comment(ctx, pull, comment.ID) }); err != nil {
+			return fmt.Errorf("writing the handoff comment: %w", err)
+		}
+	}
+	if err := h.moveCard(ctx, pull); err != nil {
+		return fmt.Errorf("the pull request is ready, but its Project status was not set: %w", err)
+	}
+	return nil
+}
+
+// findComment returns our handoff comment and the head that it names, if there is one.
+func (h *handoff) findComment(ctx context.Context) (github.Message, string, error) {
+	comments, err := h.client.Comments(ctx, h.repo, h.review.Subject.Number)
+	for _, comment := range slices.Backward(comments) {
+		if marker, _, ours := readMarker[handoffMarker](comment); ours {
+			return comment, marker.Head, nil
+		}
+	}
+	return github.Message{}, "", err
+}
+
+func (h *handoff) comment(ctx context.Context, pull schema.PullRequest, id string) (err error) {
+	marker := mark(handoffMarker{pull.Head})
+	body := render.Handoff(h.review, github.BodyLimit-len(marker)) + marker
+	if id != "" {
+		return h.client.EditComment(ctx, id, body)
+	}
+	h.url, err = h.client.AddComment(ctx, pull.NodeID, body)
+	return err
+}
+
+func (h *handoff) moveCard(ctx context.Context, pull schema.PullRequest) error {
+	if h.project.Number == 0 {
+		return nil
+	}
+	card, err := h.client.Card(ctx, h.repo, pull.Number, h.project)
+	if err == nil && card.Item == "" {
+		err = h.write(ctx, func() (err error) {
+			card.Item, err = h.client.AddCard(ctx, card, pull.NodeID)
+			return err
+		})
+	}
+	if err != nil || card.Chosen {
+		return err
+	}
+	return h.write(ctx, func() error { return h.client.MoveCard(ctx, card) })
+}
