@@ -31,6 +31,7 @@ func Close(ctx context.Context, repo *git.Repo, journal schema.Journal, now Pres
 	}
 	g.checkRevision(latest.Review, now, moved)
 	g.checkVerdict(latest.Review, now.Strict)
+	g.checkLaterGates(journal)
 	for i, chunk := range chunkReviews(journal.Records()) {
 		task := latest.Tasks[i]
 		g.checkChunk(chunk, filter(audit{latest, task}.findings(), fails), moved.of(task))
@@ -74,6 +75,18 @@ func (g *closeGate) checkVerdict(review schema.Review, strict bool) {
 		g.block(schema.MissingVerdict, "", "the last review has no verdict: %s", review.Reason)
 	case review.Verdict == schema.ApproveWithCaveat && strict:
 		g.block(schema.MissingVerdict, "", "the approval has a caveat: %s", review.Reason)
+	}
+}
+
+// checkLaterGates finds a gate's refusal that an interrupted run never turned into a review.
+func (g *closeGate) checkLaterGates(journal schema.Journal) {
+	for _, event := range slices.Backward(journal) {
+		if event.Reviewed != nil {
+			return
+		}
+		if gate := event.Gate; gate != nil && !gate.Passes() && event.Subject.Head == g.Subject.Head {
+			g.block(schema.FailedVerdict, "", "the %s gate asks for changes: %s", gate.Gate, gate.Reason)
+		}
 	}
 }
 
