@@ -13,9 +13,11 @@ import (
 
 type fixture struct {
 	*hubtest.Hub
-	t      *testing.T
-	client *github.Client
-	head   string
+	t       *testing.T
+	client  *github.Client
+	head    string
+	options Options
+	fixed   []schema.Finding
 }
 
 func start(t *testing.T) fixture {
@@ -24,12 +26,12 @@ func start(t *testing.T) fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fixture{h, t, client, h.Git("rev-parse", "HEAD")}
+	return fixture{Hub: h, t: t, client: client, head: h.Git("rev-parse", "HEAD")}
 }
 
 func (f fixture) try(verdict schema.Verdict, findings ...schema.Finding) (Outcome, error) {
 	subject := schema.Subject{Mode: schema.PullRequestMode, Repo: "acme/shop", Number: 1, Head: f.head}
-	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings}, Options{})
+	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings, Fixed: f.fixed}, f.options)
 }
 
 func (f fixture) post(verdict schema.Verdict, findings ...schema.Finding) Outcome {
@@ -44,7 +46,7 @@ func (f fixture) post(verdict schema.Verdict, findings ...schema.Finding) Outcom
 // want checks the fake's account of its writes and reviews, and returns it.
 func (f fixture) want(parts ...string) string {
 	f.t.Helper()
-	state := f.Do("writes") + f.Do("reviews acme/shop 1")
+	state := f.Do("writes") + f.Do("reviews acme/shop 1") + f.Do("threads acme/shop 1")
 	for _, part := range parts {
 		if !strings.Contains(state, part) {
 			f.t.Errorf("no %q in:\n%.3000s", part, state)
@@ -104,7 +106,7 @@ func TestOnlySeriousFindingsInTheDiffGoInline(t *testing.T) {
 		finding(39, 40, func(f *schema.Finding) { f.Side = schema.OldSide }),
 		finding(25, 25, outside), finding(99, 99, outside), finding(10, 40, outside), finding(11, 11, nit), finding(12, 12, refuted))
 	state := f.want("writes: 1\n", "CHANGES_REQUESTED commit="+f.head, "a.txt:10 RIGHT", "café au lait.txt:2-3 RIGHT", "a.txt:39-40 LEFT",
-		"```suggestion\n10\n```", "Reason 25 to 25", "Reason 99 to 99", "Reason 10 to 40", `<!-- gh-review:finding v1 {"id":"f10to10"} -->`)
+		"```suggestion\n10\n```", "Reason 25 to 25", "Reason 99 to 99", "Reason 10 to 40", `<!-- gh-review:finding v1 {"id":"f10to10",`)
 	if n := strings.Count(state, "\ncomment "); n != 3 || outcome.Event != github.RequestChanges || !strings.Contains(outcome.URL, "/pull/1#") {
 		t.Errorf("got %d comments and %+v", n, outcome)
 	}
@@ -252,5 +254,7 @@ func TestOnlyOurNewestReviewOfTheSameResultIsAdopted(t *testing.T) {
 	step("dismissed", f.post(schema.Approve), true)
 	f.head = f.Push("refs/pull/1/head")
 	step("another head", f.post(schema.Approve), false)
-	f.want("writes: 5\n")
+	if n := strings.Count(f.Do("writes"), "CreateReview"); n != 5 {
+		t.Errorf("created %d reviews", n)
+	}
 }

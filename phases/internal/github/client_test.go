@@ -104,9 +104,9 @@ func TestEnterpriseHostGetsItsOwnToken(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	url, err := client.CreateReview(t.Context(), repo, 1, NewReview{Commit: pull.Head, Event: Approve})
-	if err != nil || !strings.HasPrefix(url, "https://git.example.com/acme/shop/pull/1#") {
-		t.Errorf("got %q, %v", url, err)
+	created, err := client.CreateReview(t.Context(), repo, 1, NewReview{Commit: pull.Head, Event: Approve})
+	if err != nil || !strings.HasPrefix(created.URL, "https://git.example.com/acme/shop/pull/1#") {
+		t.Errorf("got %q, %v", created.URL, err)
 	}
 	if got := h.Do("hosts"); got != "git.example.com enterprise-token\n" {
 		t.Errorf("asked %s", got)

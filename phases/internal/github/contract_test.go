@@ -19,6 +19,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"gh-review/phases/internal/fake/hub"
+	"gh-review/schema"
 )
 
 // exercise sends every request that the client has. It fails when a method, a
@@ -31,6 +32,16 @@ func exercise(t *testing.T) []hub.Exchange {
 		{Path: "a.txt", Body: "range", StartLine: 9, StartSide: Right, Line: 10, Side: Right},
 		{Path: "gone.txt", Body: "line", Line: 1, Side: Left},
 	}
+	// The methods run in the order of their names. Ids count up from the first thing that is planted.
+	for _, line := range []string{
+		"thread acme/shop 1 maintainer a.txt 10 Why?", "answer acme/shop 1 Why? author Because.", "answer acme/shop 1 Why? author Really.",
+		"comment acme/shop 1 maintainer Thanks.", "review acme/shop 1 maintainer APPROVED Good.",
+		"pr acme/shop 3", "draft acme/shop 3", "project acme 7 Status Done", "check acme/shop 1 test SUCCESS", "check acme/shop 1 ci/lint FAILURE",
+	} {
+		h.Do(line)
+	}
+	const pullID, threadID, inlineID, commentID, approvalID, draftID, createdDraftID = "PR_acme/shop_1", "PRRT_2", "PRRC_2", "IC_5", "PRR_6", "PRR_7", "PRR_14"
+	card := Card{Project: "PVT_1", Field: "PVTSSF_1", Option: "option-Done", Item: "PVTI_" + pullID}
 	calls := map[string][][]any{ // the arguments that follow the context
 		"PullRequest":          {{repo, 1}},
 		"PullRequestForBranch": {{repo, "", "feature"}},
@@ -39,6 +50,22 @@ func exercise(t *testing.T) []hub.Exchange {
 		"Ticket":               {{Issue{repo, 2}}},
 		"Conversation":         {{repo, 1}},
 		"CanWrite":             {{repo, "maintainer"}},
+		"AddCard":              {{card, pullID}},
+		"AddComment":           {{pullID, "text"}},
+		"Card":                 {{repo, 1, schema.Project{Owner: "acme", Number: 7, Field: "Status", Value: "Done"}}},
+		"Checks":               {{repo, head}},
+		"Comments":             {{repo, 1}},
+		"DeleteReview":         {{draftID}},
+		"DismissReview":        {{approvalID, "text"}},
+		"Dismissals":           {{repo, 1}},
+		"EditComment":          {{commentID, "text"}},
+		"EditThreadComment":    {{inlineID, "text"}},
+		"MarkReady":            {{pullID}},
+		"MoveCard":             {{card}},
+		"ReopenThread":         {{threadID}},
+		"ResolveThread":        {{threadID}},
+		"SubmitReview":         {{createdDraftID, Comment, "text"}},
+		"Threads":              {{repo, 1}},
 		"CreateReview": {
 			{repo, 1, NewReview{Commit: head, Event: Approve, Body: "text"}},
 			{repo, 1, NewReview{Commit: head, Event: Comment, Body: "text"}},

@@ -15,8 +15,7 @@ type Thread struct {
 	Messages   []Message
 }
 
-const threadComments = `
-fragment Messages on PullRequestReviewCommentConnection {
+const messagePage = `{
   nodes { id url body state viewerDidAuthor isMinimized author { login } }
   pageInfo { hasNextPage endCursor }
 }`
@@ -25,16 +24,16 @@ const threadsQuery = `query Threads($owner: String!, $name: String!, $number: In
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $after) {
-        nodes { id path isResolved isOutdated resolvedBy { login } comments(first: 100) { ...Messages } }
+        nodes { id path isResolved isOutdated resolvedBy { login } comments(first: 100) ` + messagePage + ` }
         pageInfo { hasNextPage endCursor }
       }
     }
   }
-}` + threadComments
+}`
 
 const repliesQuery = `query Replies($id: ID!, $after: String) {
-  node(id: $id) { ... on PullRequestReviewThread { comments(first: 100, after: $after) { ...Messages } } }
-}` + threadComments
+  node(id: $id) { ... on PullRequestReviewThread { comments(first: 100, after: $after) ` + messagePage + ` } }
+}`
 
 type threadNode struct {
 	Thread
