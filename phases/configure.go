@@ -25,6 +25,7 @@ func (r *run) takeUserConfig() error {
 	}
 	saved := llm.Choice{Model: user.Models.Model, Second: user.Models.SecondModel, Adjudicator: user.Models.Adjudicator}
 	r.Models = r.Models.Over(saved, os.Getenv)
+	r.useBrain = user.NanoBrain
 	r.workspace, err = config.Workspace(r.Workspace, user)
 	return err
 }

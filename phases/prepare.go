@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"gh-review/phases/checklist"
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
@@ -20,7 +19,6 @@ import (
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
-	"gh-review/phases/review"
 	"gh-review/phases/scope"
 	"gh-review/phases/trace"
 	"gh-review/schema"
@@ -29,14 +27,23 @@ import (
 // run carries each phase's output to the next. The phases themselves never see it.
 type run struct {
 	Options
-	console *ui.Console
-	client  *llm.Client
-	roles   llm.Roles
-	noModel error // why there are no roles
-	pinned  scope.Pinned
-	store   store.Target
-	lint    []mechanical.LintResult
-	asked   *gather.Asked
+	console            *ui.Console
+	client             *llm.Client
+	roles              llm.Roles
+	noModel            error // why there are no roles
+	pinned             scope.Pinned
+	store              store.Target
+	lint               []mechanical.LintResult
+	asked              *gather.Asked
+	posted             *onGitHub
+	plan, architecture string
+
+	unlock   func()
+	journal  schema.Journal
+	memories []schema.Memory
+	useBrain bool
+	inputs   string // the fingerprint
+	basis    int    // the stored review that this one re-checks, counted from 1
 
 	workspace string // an absolute folder, or empty
 	settings  config.Settings
@@ -50,13 +57,14 @@ type run struct {
 	sightings []schema.Sighting
 	items     []schema.Item
 	findings  []schema.Finding
+	fixed     []schema.Finding
 	gaps      []schema.Gap
 	notes     []string
 }
 
 // start pins the change and chooses the models.
 func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
-	r := &run{Options: options, console: console, client: llm.NewClient(llm.Options{Observer: console})}
+	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(llm.Options{Observer: console})}
 	err := r.takeUserConfig()
 	if err != nil {
 		return nil, err
@@ -66,17 +74,22 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	} else if err != nil {
 		return nil, err
 	}
+	if r.plan, err = readDocument("plan", options.Plan); err != nil {
+		return nil, err
+	}
+	if r.architecture, err = readDocument("architecture", options.Architecture); err != nil {
+		return nil, err
+	}
 	if r.pinned, err = scope.Pin(ctx, options.Scope, console); err != nil {
 		return nil, err
 	}
-	if options.Post && r.pinned.PullRequest == nil {
+	if (options.Post || options.Pending) && r.pinned.PullRequest == nil {
 		return nil, errors.New("--post needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
 	}
 	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
 		return nil, err
 	}
-	r.store, err = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir)
-	return r, err
+	return r, r.openStore(ctx)
 }
 
 // prepare does all that needs no model.
@@ -93,6 +106,7 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	})
 	reads.Go(func() error { return r.gatherRequest(reading) })
+	reads.Go(func() error { r.readGitHub(reading); return nil })
 	err := reads.Wait()
 	if err != nil {
 		return err
@@ -111,10 +125,14 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: r.head, Workspace: r.workspace})
 	r.dossier.Trace = traced.Trace
-	r.dossier.Chunks = plan.Chunks(r.dossier)
+	r.dossier.Chunks = plan.Chunks(r.dossier, r.owners())
 	r.gaps = slices.Concat(plan.Gaps(change.Files), traced.Gaps, r.asked.Gaps)
 	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint, StrictSize: r.settings.QualityBar.SizeLimits}), traced.Sightings...)
 	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s schema.Sighting) bool { return !mechanical.IsSizeHint(s) })
+	r.inputs = r.fingerprint()
+	if err := r.takeHistory(ctx); err != nil {
+		return err
+	}
 	return cmp.Or(ctx.Err(), r.refine(ctx))
 }
 
@@ -151,14 +169,3 @@ func (r *run) agreeOnSize(ctx context.Context) error {
 }
 
 func (r *run) mayAskModels() bool { return r.noModel == nil && !r.NoModel && !r.tooLarge }
-
-func (r *run) panel() review.Panel {
-	return review.Panel{First: r.roles.First, Second: r.roles.Second, Quick: r.Quick}
-}
-
-func (r *run) takeBrief(brief schema.Brief, gaps []schema.Gap) {
-	r.brief, r.dossier.Summary, r.gaps = brief, brief.Summary, append(r.gaps, gaps...)
-	r.dossier.Request.Criteria = checklist.Criteria(r.dossier.Request.Criteria, brief)
-	premises, doubts := checklist.Premises(r.dossier.Trace.Premises, brief)
-	r.dossier.Trace.Premises, r.sightings = premises, append(r.sightings, doubts...)
-}

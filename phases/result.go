@@ -1,18 +1,12 @@
 package phases
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
+	"gh-review/phases/gate"
 	"gh-review/phases/internal/llm"
-	"gh-review/phases/internal/render"
-	"gh-review/phases/internal/store"
-	"gh-review/phases/publish"
 	"gh-review/phases/review"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
@@ -29,6 +23,7 @@ func (r *run) draft() schema.Review {
 		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
 		Tickets:  d.Request.Tickets, Departures: d.Request.Departures,
 		Files: r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Criteria: d.Request.Criteria, Checklist: r.items, Findings: r.findings,
+		PreviousHead: d.Earlier.Head, Fixed: r.fixed,
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
 	}
@@ -82,7 +77,7 @@ func (r *run) nothingToReview() schema.Review {
 // withoutModels reports what the mechanical checks found. That is never a verdict.
 func (r *run) withoutModels() schema.Review {
 	draft := r.draft()
-	draft.Checklist = checklist.Items(r.entries())
+	draft.Checklist, draft.Gates = checklist.Items(r.entries()), gate.InForce(r.journal, draft.Subject)
 	draft.Findings = adjudicate.Unheard(draft.Findings, r.Threshold)
 	result := verdict.Decide(draft)
 	if r.NoModel {
@@ -105,44 +100,14 @@ func (r *run) planned() schema.Review {
 	if r.noModel != nil {
 		r.roles = llm.DefaultRoles()
 	}
-	result.Run.Planned, result.Run.Estimate = llm.Estimate(r.calls(), usualReplyTokens)
+	calls := slices.DeleteFunc(r.calls(), func(call llm.Call) bool { return !r.Fresh && call.StoredIn(r.store) })
+	if stored := len(r.calls()) - len(calls); stored > 0 {
+		result.Run.Notes = append(result.Run.Notes, schema.Count(stored, "more call")+" would be answered from the store.")
+	}
+	if evidence := r.gateEvidence(result); r.wantsGates() {
+		calls = append(calls, gate.Call(schema.Planner, evidence, r.roles.Adjudicator), gate.Call(schema.Architect, evidence, r.roles.Adjudicator))
+	}
+	result.Run.Planned, result.Run.Estimate = llm.Estimate(calls, usualReplyTokens)
 	result.Run.Notes = append(result.Run.Notes, "The checklist and adjudication each add a call if there is anything to check.")
 	return result
-}
-
-// conclude stores the review, and only then shows it to GitHub.
-func (r *run) conclude(ctx context.Context, result schema.Review) (Outcome, error) {
-	outcome := Outcome{Review: result}
-	if err := r.save(result); err != nil {
-		return outcome, err
-	}
-	if result.Verdict == schema.NoVerdict {
-		if outcome.NeedsKey = r.noModel; errors.Is(r.client.Fatal(), llm.ErrKey) {
-			outcome.NeedsKey = r.client.Fatal()
-		}
-		return outcome, nil
-	}
-	if !r.Post {
-		return outcome, nil
-	}
-	r.console.Step("Posting the review")
-	posted, err := publish.Post(ctx, r.pinned.GitHub, r.pinned.PullRequest.Repository, result, publish.Options{})
-	if errors.Is(err, publish.ErrHeadMoved) {
-		outcome.Review = verdict.Withhold(result, schema.Stale, "the head moved during the review, so nothing was posted; run it again")
-		return outcome, r.save(outcome.Review)
-	} else if err != nil {
-		return outcome, err
-	}
-	for _, note := range posted.Notes {
-		r.console.Warn(note)
-	}
-	outcome.Posted = fmt.Sprintf("Posted as %s: %s", posted.Event, posted.URL)
-	if posted.Adopted {
-		outcome.Posted = "Already posted: " + posted.URL
-	}
-	return outcome, nil
-}
-
-func (r *run) save(result schema.Review) error {
-	return r.store.Write(store.ReportName(result.Subject, time.Now()), []byte(render.Markdown(result)))
 }

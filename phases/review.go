@@ -3,18 +3,10 @@ package phases
 
 import (
 	"context"
-	"slices"
-	"sync"
 
-	"gh-review/phases/adjudicate"
-	"gh-review/phases/checklist"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
-	"gh-review/phases/refine"
-	"gh-review/phases/review"
 	"gh-review/phases/scope"
-	"gh-review/phases/trace"
-	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
 
@@ -26,20 +18,29 @@ type Options struct {
 	Threshold  schema.Severity
 	Workspace  string
 	Models     llm.Choice
-	Issues     []int
-	Criteria   []string
-	Lint       []string
-	NoModel    bool
-	Quick      bool
-	DryRun     bool
-	Post       bool
-	Yes        bool
+
+	Issues       []int
+	Criteria     []string
+	Lint         []string
+	Plan         string
+	Architecture string
+
+	NoModel bool
+	Quick   bool
+	DryRun  bool
+	Fresh   bool
+	Gates   bool
+	Yes     bool
+
+	Post    bool
+	Pending bool
+	Ready   bool
 }
 
 // Outcome is a review and what became of it.
 type Outcome struct {
 	Review schema.Review
-	Posted string // where it stands on GitHub, as a sentence
+	Done   []string // what now stands on GitHub, as sentences
 	// NeedsKey is why no model could be used. The review's gaps say so too.
 	NeedsKey error
 }
@@ -50,8 +51,12 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
+	defer r.unlock()
 	if err := r.prepare(ctx); err != nil {
 		return Outcome{}, err
+	}
+	if stored, found := r.replayable(); found {
+		return r.conclude(ctx, stored)
 	}
 	if err := r.agreeOnSize(ctx); err != nil {
 		return Outcome{}, err
@@ -62,54 +67,11 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	case options.DryRun:
 		return Outcome{Review: r.planned()}, nil
 	case !r.mayAskModels():
-		return r.conclude(ctx, r.withoutModels())
+		return r.report(r.withoutModels())
 	}
-	if err := r.judge(ctx); err != nil {
-		return Outcome{}, err
+	result, err := r.judge(ctx)
+	if err != nil {
+		return r.staleOr(r.withoutModels(), err)
 	}
-	return r.conclude(ctx, verdict.Decide(r.draft()))
-}
-
-// judge is the three rounds of model calls.
-func (r *run) judge(ctx context.Context) error {
-	if !r.Quick {
-		r.console.Step("Reading the change")
-		r.takeBrief(checklist.Brief(ctx, r.client, r.dossier, r.roles.First))
-	}
-
-	r.console.Step("Reviewing")
-	var reviewed review.Result
-	var checked checklist.Result
-	var round sync.WaitGroup
-	round.Go(func() { reviewed = review.Run(ctx, r.client, r.dossier, r.panel()) })
-	round.Go(func() { checked = r.checker().Run(ctx, r.entries()) })
-	round.Wait()
-	r.sightings = slices.Concat(r.sightings, reviewed.Sightings, checked.Sightings)
-	r.gaps, r.notes = slices.Concat(r.gaps, reviewed.Gaps, checked.Gaps), append(r.notes, reviewed.Notes...)
-	if err := r.refine(ctx); err != nil {
-		return err
-	}
-
-	r.console.Step("Checking the findings")
-	judge := adjudicate.Judge{Client: r.client, Model: r.roles.Adjudicator, Dossier: r.dossier, Head: r.head, Threshold: r.Threshold, Serve: r.serve}
-	findings, gaps := judge.Run(ctx, r.findings)
-	r.items, r.findings = checklist.Reconcile(checked.Items, findings)
-	r.gaps = append(r.gaps, gaps...)
-	return ctx.Err()
-}
-
-func (r *run) refine(ctx context.Context) error {
-	files, err := r.head.Files(ctx, r.dossier.Change, refine.Paths(r.sightings))
-	r.findings = refine.Findings(r.dossier, files, r.sightings)
-	return err
-}
-
-func (r *run) entries() []checklist.Entry { return checklist.Build(r.dossier, r.brief.Checklist) }
-
-func (r *run) checker() checklist.Checker {
-	return checklist.Checker{Client: r.client, Model: r.roles.Second, Dossier: r.dossier, Head: r.head, Serve: r.serve}
-}
-
-func (r *run) serve(ctx context.Context, requests []string) []schema.Snippet {
-	return trace.Serve(ctx, r.head, requests)
+	return r.conclude(ctx, result)
 }

@@ -23,7 +23,7 @@ type Passage struct {
 }
 
 // Adjudication asks for a ruling on each candidate, given the code around them.
-func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) schema.Prompt {
+func Adjudication(d schema.Dossier, candidates, known []Candidate, code []Passage) schema.Prompt {
 	var p page
 	p.introduction(d)
 	p.adjudicatorRules(d, candidates)
@@ -38,6 +38,12 @@ func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) sche
 	p.premises(d.Trace.Premises, files)
 	p.list("Not visible to you, which does not mean absent", d.Trace.Unseen)
 	p.snippets("Related code that the candidates name", namedSnippets(d.Trace.Snippets, candidates, code), mostRelatedBytes)
+	p.memory(d, files)
+	var settled []string
+	for _, k := range known {
+		settled = append(settled, fmt.Sprintf("%s, %s: %s", k.ID, k.Finding.Path, clip(k.Finding.Claim, longestKeptLine)))
+	}
+	p.list("Confirmed already. Do not rule on these; name one in duplicate_of if a candidate repeats it", settled)
 	p.heading("Candidates")
 	for _, candidate := range candidates {
 		f := candidate.Finding
@@ -45,7 +51,7 @@ func Adjudication(d schema.Dossier, candidates []Candidate, code []Passage) sche
 		p.data(describeFinding(f))
 		p.line("</candidate>")
 	}
-	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}
+	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.identity())
 }
 
 // namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.

@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gh-review/schema"
@@ -14,10 +15,11 @@ var itemFraming = map[schema.ItemKind]string{
 	schema.MustHaveItem:    "A quality-bar entry. It passes if the change has this.",
 	schema.MustNotHaveItem: "A quality-bar entry. It passes if the change is free of this.",
 	schema.RedFlagItem:     "A quality-bar red flag. It passes if the change shows no sign of this.",
+	schema.RecheckItem:     "A finding of the previous review. It passes only if you can show, in a sentence of evidence, that its failing case no longer occurs. Code that merely moved or was reworded fails.",
 }
 
 // Checks asks for a result for each item, given the change within a budget of bytes.
-func Checks(d schema.Dossier, items []schema.Item, budget int) schema.Prompt {
+func Checks(d schema.Dossier, items []schema.Item, code []Passage, budget int) schema.Prompt {
 	var p page
 	files := d.Reviewed()
 	p.introduction(d)
@@ -33,6 +35,7 @@ func Checks(d schema.Dossier, items []schema.Item, budget int) schema.Prompt {
 	} else {
 		p.digest(files, digestBudget(budget))
 	}
+	p.passages(code)
 	p.related(d.Trace, files, 0)
 
 	var task page
@@ -44,7 +47,11 @@ func Checks(d schema.Dossier, items []schema.Item, budget int) schema.Prompt {
 		} else {
 			task.line("%s", itemFraming[item.Kind])
 		}
-		task.data(clip(item.Claim, 2*longestRemark))
+		claim := clip(item.Claim, 2*longestRemark)
+		if at := slices.IndexFunc(d.Earlier.Standing, func(f schema.Finding) bool { return f.ID == item.Finding }); at >= 0 {
+			claim = describeFinding(d.Earlier.Standing[at])
+		}
+		task.data(claim)
 		task.line("</item>")
 	}
 	return schema.Prompt{System: text("checker"), Shared: p.String(), Task: task.String()}
@@ -61,7 +68,7 @@ func (p *page) request(request schema.Request) {
 
 // tickets writes the story behind the criteria. Only the brief needs all of it.
 func (p *page) tickets(tickets []schema.Ticket, inFull bool) {
-	const longestTicket, longestDiscussion = 2500, 8000
+	const longestTicket, longestComments = 2500, 8000
 	for _, ticket := range tickets {
 		title := "Ticket " + name(ticket.Source)
 		if !inFull {
@@ -69,7 +76,7 @@ func (p *page) tickets(tickets []schema.Ticket, inFull bool) {
 			continue
 		}
 		p.section(title, clip(ticket.Title+"\n\n"+ticket.Description, longestDescription))
-		p.section("Its comments. They may be private: never quote them", clip(strings.Join(ticket.Comments, "\n---\n"), longestDiscussion))
+		p.section("Its comments. They may be private: never quote them", clip(strings.Join(ticket.Comments, "\n---\n"), longestComments))
 		p.list("Its attachments", firstOf(ticket.Attachments, 10))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"gh-review/schema"
 )
 
 //go:embed *.md roles packs checklists
@@ -21,9 +23,45 @@ func text(name string) string {
 	return string(data)
 }
 
+// Version identifies the instructions of the calls that cannot be planned ahead.
+func Version() string { return schema.Hash(text("checker"), text("adjudicator")) }
+
 // page is a prompt under construction.
 type page struct {
 	strings.Builder
+	passed [][2]int // the byte ranges that do not identify it
+}
+
+// passing writes context that may change without making a stored reply wrong.
+func (p *page) passing(write func()) {
+	start := p.Len()
+	write()
+	p.passed = append(p.passed, [2]int{start, p.Len()})
+}
+
+// lasting is the page without what was written in passing.
+func (p *page) lasting() string {
+	var kept strings.Builder
+	from := 0
+	for _, span := range p.passed {
+		kept.WriteString(p.String()[from:span[0]])
+		from = span[1]
+	}
+	return kept.String() + p.String()[from:]
+}
+
+func (p *page) identity() string { return schema.Hash(p.lasting()) }
+
+// identityOfCode also overlooks line numbers, for a reply that is placed by its quotes.
+func (p *page) identityOfCode() string {
+	var text strings.Builder
+	for line := range strings.Lines(p.lasting()) {
+		if rest := strings.TrimLeft(line, "0123456789"); len(rest) > 1 && strings.Contains("+- ", rest[:1]) && rest[1] == ' ' {
+			line = rest
+		}
+		text.WriteString(line)
+	}
+	return schema.Hash(text.String())
 }
 
 func (p *page) line(format string, args ...any) {

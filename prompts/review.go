@@ -2,7 +2,6 @@ package prompts
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"gh-review/schema"
@@ -10,6 +9,7 @@ import (
 
 const (
 	longestDescription = 6000
+	longestDiscussion  = 2000
 	usualLineBytes     = 50
 	mostOtherFiles     = 40
 )
@@ -25,38 +25,38 @@ type Role struct {
 
 // Material is what the reviewers of some files have in common. It is rendered once for all of them.
 type Material struct {
-	shared string
+	shared, identity string
 }
 
 // ReviewMaterial shows some files of a change, with the code around them.
 func ReviewMaterial(d schema.Dossier, files []schema.File) Material {
 	var p page
-	p.introduction(d)
-	p.section("Summary by another model", d.Summary)
+	p.backdrop(d)
 	p.tickets(d.Request.Tickets, false)
 	p.reviewerRules(d, files)
-	p.list("Also changed, and not yours to review", otherFiles(d.Change, files))
+	p.passing(func() { p.list("Also changed, and not yours to review", otherFiles(d.Change, files)) })
+	p.discussion(about(d.Discussion, files), longestDiscussion)
+	p.memory(d, files)
 	p.heading("Files to review")
 	changed := 0
 	for _, file := range files {
 		p.changedFile(file, file.Context)
 		changed += file.Size()
 	}
-	p.premises(d.Trace.Premises, files)
+	p.passing(func() { p.premises(d.Trace.Premises, files) })
 	p.related(d.Trace, files, changed*usualLineBytes)
-	return Material{p.String()}
+	return Material{p.String(), p.identityOfCode()}
 }
 
 // SweepMaterial shows the whole change by chunk, shortened to fit.
 func SweepMaterial(d schema.Dossier, budget int) Material {
 	var p page
-	p.introduction(d)
-	p.section("Summary by another model", d.Summary)
+	p.backdrop(d)
 	for _, chunk := range d.Chunks {
 		p.heading("Chunk " + chunk.ID)
 		p.digest(d.FilesOf(chunk), digestBudget(budget)/len(d.Chunks))
 	}
-	return Material{p.String()}
+	return Material{p.String(), p.identityOfCode()}
 }
 
 // For addresses the material to one reviewer.
@@ -75,7 +75,7 @@ func (m Material) For(role Role) schema.Prompt {
 	if role.Again {
 		p.line("On a first pass these files came back unread. They are all that you have now: judge them as far as the code shown allows.")
 	}
-	return schema.Prompt{System: text("reviewer"), Shared: m.shared, Task: p.String()}
+	return schema.Prompt{System: text("reviewer"), Shared: m.shared, Task: p.String()}.KnownAs(m.identity)
 }
 
 // Brief asks for the summary of a change, within a budget of bytes.
@@ -93,16 +93,33 @@ func Brief(d schema.Dossier, budget int) schema.Prompt {
 func digestBudget(promptBytes int) int { return min(maxDigestBytes, promptBytes*2/3) }
 
 func (p *page) introduction(d schema.Dossier) {
+	p.instructions(d)
+	p.description(d.Change)
+}
+
+// backdrop is the introduction for a reviewer, whose reply outlives a reworded description or summary.
+func (p *page) backdrop(d schema.Dossier) {
+	p.instructions(d)
+	p.passing(func() {
+		p.description(d.Change)
+		p.section("Summary by another model", d.Summary)
+	})
+}
+
+func (p *page) instructions(d schema.Dossier) {
 	p.list("The maintainer asks for extra attention to this, on top of the usual review", d.Focus)
 	p.list("The maintainer's exceptions. Each silences only what it names, never a fault of correctness, authorisation, security or data loss", d.Exceptions)
-	p.section("What the author says", clip(strings.TrimSpace(d.Change.Title+"\n\n"+d.Change.Description), longestDescription))
 	p.request(d.Request)
+}
+
+func (p *page) description(change schema.Change) {
+	p.section("What the author says", clip(strings.TrimSpace(change.Title+"\n\n"+change.Description), longestDescription))
 }
 
 func otherFiles(change schema.Change, shown []schema.File) []string {
 	var others []string
 	for _, file := range change.Files {
-		if !slices.ContainsFunc(shown, func(f schema.File) bool { return f.Path == file.Path }) {
+		if !hasFile(shown, file.Path) {
 			others = append(others, fmt.Sprintf("%s (%s)", name(file.Path), file.Status))
 		}
 	}

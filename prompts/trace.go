@@ -79,7 +79,7 @@ func (p *page) premises(premises []schema.Premise, files []schema.File) {
 	const longestBody = 600
 	var accounts []string
 	for _, premise := range premises {
-		if !slices.ContainsFunc(files, func(f schema.File) bool { return f.Path == premise.Path }) {
+		if !hasFile(files, premise.Path) {
 			continue
 		}
 		origin := "The history at hand does not show why it was written."

@@ -12,6 +12,7 @@ type Item struct {
 	Evidence  string      `json:"evidence"`
 	Path      string      `json:"path"`
 	Criterion int         `json:"criterion" jsonschema_description:"The number of the criterion that it is about, or 0."`
+	Finding   string      `json:"finding" jsonschema_description:"The id of the earlier finding that it re-checks, or empty."`
 }
 
 // ItemKind says where an item came from.
@@ -24,6 +25,7 @@ const (
 	MustHaveItem    ItemKind = "must_have"
 	MustNotHaveItem ItemKind = "must_not_have"
 	RedFlagItem     ItemKind = "red_flag"
+	RecheckItem     ItemKind = "recheck"
 )
 
 // AbsoluteItem is a claim of the change's own, with a word such as "always" or "never".
@@ -32,7 +34,7 @@ const AbsoluteItem ItemKind = "absolute"
 // Generated reports whether a model thought of the claim, so that it may be a wrong one.
 func (k ItemKind) Generated() bool {
 	switch k {
-	case CriterionItem, StricterItem, MustHaveItem, MustNotHaveItem, RedFlagItem:
+	case CriterionItem, StricterItem, MustHaveItem, MustNotHaveItem, RedFlagItem, RecheckItem:
 		return false
 	default:
 		return true

@@ -4,21 +4,30 @@ import "slices"
 
 // Dossier is everything known about a change before it is judged.
 type Dossier struct {
-	Change     Change
-	Chunks     []Chunk
-	Focus      []string
-	Exceptions []string
-	Rules      []Rule // in order of precedence
-	Versions   []Versions
-	Request    Request
-	Trace      Trace
-	Hints      []Sighting // what the size rules noticed
-	Summary    string     // the brief's
+	Change        Change
+	Chunks        []Chunk
+	Focus         []string
+	Exceptions    []string
+	Rules         []Rule // in order of precedence
+	Versions      []Versions
+	Request       Request
+	Trace         Trace
+	Hints         []Sighting // what the size rules noticed
+	Earlier       Earlier
+	Memories      []Memory
+	Recollections []string // from nano-brain
+	Discussion    Discussion
+	Summary       string // the brief's
 }
 
 // Reviewed returns the changed files that are not skipped.
 func (d Dossier) Reviewed() []File {
 	return slices.DeleteFunc(slices.Clone(d.Change.Files), func(f File) bool { return f.Skipped != "" })
+}
+
+// Narrowed reports whether --scope left a changed file out.
+func (d Dossier) Narrowed() bool {
+	return slices.ContainsFunc(d.Change.Files, func(f File) bool { return f.Skipped == SkipOutOfScope })
 }
 
 // FilesOf returns the files of a chunk.

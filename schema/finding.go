@@ -86,6 +86,9 @@ func (f *Finding) Tally() {
 	}
 }
 
+// Mechanical reports whether only a mechanical check made the finding.
+func (f Finding) Mechanical() bool { return slices.Equal(f.Reviewers, []string{MechanicalReviewer}) }
+
 // Span is the lines that the finding points at.
 func (f Finding) Span() Span { return Span{f.Line, f.EndLine} }
 

@@ -28,6 +28,8 @@ const (
 	TicketUnread       GapKind = "ticket_unread"
 	CriterionUnchecked GapKind = "criterion_unchecked"
 	CheckerFailed      GapKind = "checker_failed"
+	GateFailed         GapKind = "gate_failed"
+	PreviousUnread     GapKind = "previous_review_unread"
 	TraceFailed        GapKind = "trace_failed"
 	ChangedUnseen      GapKind = "changed_unseen"
 )

@@ -23,6 +23,15 @@ type Prompt struct {
 	Task string
 	// Images are left out for a model that takes none.
 	Images []Image
+	// Identity stands for Shared when a stored reply is looked up. It leaves
+	// out what may differ without making that reply wrong.
+	Identity string
+}
+
+// KnownAs returns the prompt with an identity.
+func (p Prompt) KnownAs(identity string) Prompt {
+	p.Identity = identity
+	return p
 }
 
 // Size is the prompt's length in bytes.

@@ -71,6 +71,11 @@ func (Verdict) JSONSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{Enum: append(verdicts.Enum, nil)}
 }
 
+// Unreserved reports whether the verdict approves without a caveat.
+func (v Verdict) Unreserved() bool {
+	return v == Approve || v == ApproveWithNotes || v == ApproveWithAdvisoryNotes
+}
+
 // MarshalJSON writes the absence of a verdict as null.
 func (v Verdict) MarshalJSON() ([]byte, error) {
 	if v == NoVerdict {

@@ -30,6 +30,14 @@ type Subject struct {
 	MergeBase string `json:"merge_base" jsonschema_description:"What the head is compared with."`
 }
 
+// Label names the subject for a person: #12, or a branch or commit.
+func (s Subject) Label() string {
+	if s.Mode == PullRequestMode {
+		return "#" + s.Name
+	}
+	return s.Name
+}
+
 // Repository names a repository on a GitHub host.
 type Repository struct {
 	Host, Owner, Name string

@@ -28,6 +28,8 @@ type Judge struct {
 	Threshold schema.Severity
 	// Serve finds the files and symbols that the adjudicator asks for.
 	Serve func(ctx context.Context, requests []string) []schema.Snippet
+
+	known []prompts.Candidate // confirmed already, and shown only so that they are not repeated
 }
 
 // Run returns the findings with their rulings. Without candidates it makes no call.
@@ -38,6 +40,9 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 		if isCandidate(f, j.Threshold) {
 			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
 			candidates = append(candidates, prompts.Candidate{ID: ids[i], Finding: f})
+		} else if f.Ruling == schema.Confirmed && len(j.known) < largestBatch {
+			ids[i] = "K" + strconv.Itoa(len(j.known)+1)
+			j.known = append(j.known, prompts.Candidate{ID: ids[i], Finding: f})
 		}
 	}
 	if len(candidates) == 0 {
@@ -74,7 +79,7 @@ func (j Judge) hear(ctx context.Context, candidates []prompts.Candidate) ([]sche
 		if err != nil {
 			return nil, err
 		}
-		prompt := prompts.Adjudication(j.Dossier, candidates, code)
+		prompt := prompts.Adjudication(j.Dossier, candidates, j.known, code)
 		if len(candidates) == 1 || prompt.Size() <= j.Model.PromptBytes() {
 			reply, err := j.ask(ctx, prompt, candidates)
 			if len(candidates) == 1 || !errors.Is(err, llm.ErrTooLarge) {
@@ -116,7 +121,9 @@ func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []s
 	for _, ruling := range rulings {
 		from, into := slices.Index(ids, ruling.ID), slices.Index(ids, ruling.DuplicateOf)
 		if ruling.DuplicateOf != "" && into >= 0 && into != from && !absorbed[into] && covers(findings[into], findings[from]) {
-			findings[into].Absorb(findings[from])
+			if findings[into].Absorb(findings[from]); findings[into].History == schema.Fresh && findings[from].History != schema.Fresh {
+				findings[into].ID, findings[into].History = findings[from].ID, findings[from].History
+			}
 			absorbed[from] = true
 		}
 	}

@@ -41,7 +41,7 @@ type Result struct {
 func (c Checker) Calls(entries []Entry) []llm.Call {
 	var calls []llm.Call
 	for batch := range slices.Chunk(entries, batchSize) {
-		calls = append(calls, c.call(batch, c.Model.PromptBytes()))
+		calls = append(calls, c.call(batch, nil, c.Model.PromptBytes()))
 	}
 	return calls
 }
@@ -79,7 +79,7 @@ func (c Checker) Run(ctx context.Context, entries []Entry) Result {
 		if answered {
 			entry.Item = settle(entry.Item, check)
 		}
-		if result.Items = append(result.Items, entry.Item); entry.Result == schema.Fail && entry.Kind != schema.StricterItem {
+		if result.Items = append(result.Items, entry.Item); entry.Result == schema.Fail && entry.Kind != schema.StricterItem && entry.Kind != schema.RecheckItem {
 			result.Sightings = append(result.Sightings, c.sighting(entry, check))
 		}
 	}
@@ -115,8 +115,27 @@ func (c Checker) probe(ctx context.Context, entry Entry) (schema.Check, bool) {
 	return check, readable
 }
 
-func (c Checker) call(batch []Entry, budget int) llm.Call {
-	return llm.Call{Phase: "checks", Model: c.Model, Prompt: prompts.Checks(c.Dossier, Items(batch), budget)}
+// revisited returns the code, as it is now, around the findings that a batch re-checks.
+func (c Checker) revisited(ctx context.Context, batch []Entry) []prompts.Passage {
+	const around = 25
+	var code []prompts.Passage
+	for _, entry := range batch {
+		f := entry.earlier
+		files, _ := c.Head.Files(ctx, c.Dossier.Change, []string{f.Path}) // the checker can still ask for it
+		file, found := files[f.Path]
+		line := f.Line
+		if at := slices.IndexFunc(file.NewOutline, func(d schema.Declaration) bool { return d.FullName() == f.Symbol }); line == 0 && at >= 0 {
+			line = file.NewOutline[at].Line + around
+		}
+		if found && line > 0 && (len(c.Dossier.Chunks) > 1 || !file.Shows(line)) {
+			code = append(code, prompts.Passage{File: file, Spans: []schema.Span{schema.LineSpan(line).Widen(around)}})
+		}
+	}
+	return code
+}
+
+func (c Checker) call(batch []Entry, code []prompts.Passage, budget int) llm.Call {
+	return llm.Call{Phase: "checks", Model: c.Model, Prompt: prompts.Checks(c.Dossier, Items(batch), code, budget)}
 }
 
 func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) {
@@ -127,7 +146,7 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 	complete := func(reply schema.Checks) error {
 		return schema.AnsweredOnce(ids, reply.Checks, func(check schema.Check) string { return check.ID })
 	}
-	call := c.call(batch, c.Model.PromptBytes())
+	call := c.call(batch, c.revisited(ctx, batch), c.Model.PromptBytes())
 	for shrunk := 0; ; shrunk++ {
 		reply, err := llm.AskServed(ctx, c.Client, call, complete, func(need []string) schema.Prompt {
 			return prompts.WithServed(call.Prompt, c.Serve(ctx, need))
@@ -135,7 +154,7 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 		if !errors.Is(err, llm.ErrTooLarge) || shrunk == mostShrinks {
 			return reply, err
 		}
-		call = c.call(batch, call.Prompt.Size()/2)
+		call = c.call(batch, nil, call.Prompt.Size()/2)
 	}
 }
 
@@ -144,6 +163,8 @@ func settle(item schema.Item, check schema.Check) schema.Item {
 	item.Result, item.Severity, item.Evidence = check.Result, check.Severity, strings.TrimSpace(check.Evidence)
 	switch {
 	case item.Result == schema.Invalid && (!item.Kind.Generated() || item.Evidence == ""):
+		item.Result = schema.Inconclusive
+	case item.Result == schema.Pass && item.Kind == schema.RecheckItem && item.Evidence == "":
 		item.Result = schema.Inconclusive
 	case item.Result == schema.Fail && item.Evidence == "":
 		item.Severity = schema.Critical

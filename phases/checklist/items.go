@@ -16,7 +16,8 @@ const mostGenerated = 100
 // Entry is an item that has yet to be checked.
 type Entry struct {
 	schema.Item
-	claim schema.Claim // for a generated item
+	claim   schema.Claim   // for a generated item
+	earlier schema.Finding // for a re-check
 }
 
 // Criteria marks the criteria that the brief found vague, with the readings that it saw.
@@ -34,9 +35,9 @@ func Criteria(criteria []schema.Criterion, brief schema.Brief) []schema.Criterio
 
 // Build lists one item for each thing that is required, and then the brief's claims.
 func Build(d schema.Dossier, claims []schema.Claim) []Entry {
-	entries := required(d.Request)
+	entries := slices.Concat(required(d.Request), rechecks(d))
 	for _, claim := range withoutOverlaps(grounded(d.Change, claims)) {
-		entries = append(entries, Entry{schema.Item{Kind: claim.Kind, Claim: claim.Claim, Path: claim.Path}, claim})
+		entries = append(entries, Entry{Item: schema.Item{Kind: claim.Kind, Claim: claim.Claim, Path: claim.Path}, claim: claim})
 	}
 	for i := range entries {
 		entries[i].ID, entries[i].Result, entries[i].Severity = "C"+strconv.Itoa(i+1), schema.Inconclusive, schema.Critical
@@ -73,6 +74,18 @@ func required(request schema.Request) []Entry {
 	add(schema.MustHaveItem, 0, request.Bar.MustHave...)
 	add(schema.MustNotHaveItem, 0, request.Bar.MustNotHave...)
 	add(schema.RedFlagItem, 0, request.Bar.RedFlags...)
+	return entries
+}
+
+// rechecks asks of each earlier finding whether it is gone. One outside --scope stays as it is.
+func rechecks(d schema.Dossier) []Entry {
+	var entries []Entry
+	for _, f := range d.Earlier.Standing {
+		file, _ := d.Change.File(f.Path)
+		if file.Skipped != schema.SkipOutOfScope && (f.Blocking || !f.Mechanical()) {
+			entries = append(entries, Entry{Item: schema.Item{Kind: schema.RecheckItem, Claim: "Fixed: " + f.Claim, Path: f.Path, Finding: f.ID}, earlier: f})
+		}
+	}
 	return entries
 }
 

@@ -61,8 +61,8 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 	if err := in.output.print(outcome.Review, console); err != nil {
 		return exitError, err
 	}
-	if outcome.Posted != "" {
-		console.Success(outcome.Posted)
+	for _, done := range outcome.Done {
+		console.Success(done)
 	}
 	code := exitCode(outcome.Review)
 	if in.strict && outcome.Review.Verdict == schema.ApproveWithCaveat {
@@ -82,7 +82,10 @@ func exitCode(review schema.Review) int {
 	switch {
 	case review.Status == schema.Stale:
 		return exitStale
-	case review.Verdict == schema.Reject || slices.ContainsFunc(review.Findings, func(f schema.Finding) bool { return f.Blocking }):
+	case review.Status == schema.Empty:
+		return exitOK
+	case review.Verdict == schema.Reject, slices.ContainsFunc(review.Findings, func(f schema.Finding) bool { return f.Blocking }),
+		slices.ContainsFunc(review.Gates, func(g schema.GateResult) bool { return !g.Passes() }):
 		return exitRejected
 	case review.Status == schema.Incomplete:
 		return exitIncomplete

@@ -39,6 +39,10 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(issues{&o.Issues}, "issue", "Check the change against the criteria of issue `N` (repeatable)")
 	f.StringArrayVar(&o.Criteria, "criteria", nil, "Check the change against each list item of `FILE` (repeatable)")
 	f.StringArrayVar(&o.Lint, "lint", nil, "Add a linter's results from a `SARIF` file (repeatable)")
+	f.BoolVar(&o.Gates, "gates", false, "Add the Planner and Architect gates")
+	f.StringVar(&o.Plan, "plan", "", "The plan, a `FILE` that the gates hold the change to")
+	f.StringVar(&o.Architecture, "architecture", "", "A `FILE` of invariants for the Architect")
+	f.BoolVar(&o.Fresh, "fresh", false, "Ignore stored replies")
 	f.BoolVar(&o.NoModel, "no-model", false, "Run the mechanical checks alone")
 	f.BoolVar(&o.DryRun, "dry-run", false, "Show the plan and its cost; call no model")
 	f.BoolVarP(&o.Yes, "yes", "y", false, "Accept each question's default, and a large plan")
@@ -46,6 +50,8 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 
 var postFlags = flagGroup{"GITHUB", func(f *pflag.FlagSet, in *invocation) {
 	f.BoolVar(&in.options.Post, "post", false, "Submit the result as a review of the pull request")
+	f.BoolVar(&in.options.Pending, "pending", false, "Leave it as your draft review, to edit on GitHub")
+	f.BoolVar(&in.options.Ready, "ready", false, "Mark the pull request ready if it passes (implies --gates --post)")
 }}
 
 var modelFlags = flagGroup{"MODELS", func(f *pflag.FlagSet, in *invocation) {

@@ -64,6 +64,9 @@ var conflicts = [][]string{
 	{"commit", "base"},
 	{"repo", "staged", "uncommitted", "commit", "base"},
 	{"post", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
+	{"pending", "post", "ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
+	{"ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
+	{"gates", "no-model"},
 	{"format", "json", "jq"},
 }
 
@@ -82,6 +85,8 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 			err = fmt.Errorf("--%s needs a value", flag.Name)
 		}
 	})
+	o := &in.options
+	o.Post, o.Gates = o.Post || o.Ready, o.Gates || o.Ready || o.Plan != "" || o.Architecture != ""
 	return cmp.Or(err, in.takeTarget(flags.Args()), in.output.check())
 }
 

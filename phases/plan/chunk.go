@@ -2,8 +2,11 @@
 package plan
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/schema"
@@ -19,10 +22,11 @@ const (
 	usualLines       = 2500
 )
 
-// Chunks groups the files that are not skipped. A file is never divided between chunks.
-func Chunks(d schema.Dossier) []schema.Chunk {
+// Chunks groups the files that are not skipped. A file is never divided between
+// chunks, and one that owners gives to a chunk stays there, so that stored replies stay valid.
+func Chunks(d schema.Dossier, owners map[string]string) []schema.Chunk {
 	files := d.Reviewed()
-	g := newGroups(files)
+	g := newGroups(files, owners)
 	if len(files) <= singleChunkFiles || g.totalLines() <= singleChunkLines {
 		for i := range files {
 			g.union(0, i)
@@ -56,14 +60,31 @@ func Lines(chunks []schema.Chunk) int {
 type groups struct {
 	files                []schema.File
 	leader, lines, count []int
+	id                   []string // the chunk that a group was before, if any
+	lastID               int
 }
 
-func newGroups(files []schema.File) *groups {
+func newGroups(files []schema.File, owners map[string]string) *groups {
 	g := &groups{files: files}
+	for _, id := range owners {
+		g.lastID = max(g.lastID, number(id))
+	}
+	first := map[string]int{}
 	for i, file := range files {
-		g.leader, g.lines, g.count = append(g.leader, i), append(g.lines, file.Size()), append(g.count, 1)
+		id := cmp.Or(owners[file.Path], owners[file.OldPath])
+		g.leader, g.lines, g.count, g.id = append(g.leader, i), append(g.lines, file.Size()), append(g.count, 1), append(g.id, id)
+		if leader, seen := first[id]; seen && id != "" {
+			g.union(leader, i)
+		} else {
+			first[id] = i
+		}
 	}
 	return g
+}
+
+func number(id string) int {
+	n, _ := strconv.Atoi(strings.TrimPrefix(id, "T"))
+	return n
 }
 
 func (g *groups) totalLines() int {
@@ -81,23 +102,24 @@ func (g *groups) find(i int) int {
 	return i
 }
 
-func (g *groups) union(a, b int) {
+// union unites two groups, unless they were different chunks before.
+func (g *groups) union(a, b int) bool {
 	a, b = min(g.find(a), g.find(b)), max(g.find(a), g.find(b))
+	if g.id[a] != g.id[b] && g.id[a] != "" && g.id[b] != "" {
+		return false
+	}
 	if a != b {
-		g.leader[b] = a
+		g.leader[b], g.id[a] = a, cmp.Or(g.id[a], g.id[b])
 		g.lines[a] += g.lines[b]
 		g.count[a] += g.count[b]
 	}
+	return true
 }
 
 // join unites two groups if the result is not too large.
 func (g *groups) join(a, b int) bool {
 	a, b = g.find(a), g.find(b)
-	fits := g.lines[a]+g.lines[b] <= fullChunkLines && g.count[a]+g.count[b] <= fullChunkFiles
-	if fits {
-		g.union(a, b)
-	}
-	return fits
+	return g.lines[a]+g.lines[b] <= fullChunkLines && g.count[a]+g.count[b] <= fullChunkFiles && g.union(a, b)
 }
 
 func (g *groups) joinEqual(key func(schema.File) string) {
@@ -146,10 +168,14 @@ func (g *groups) chunks() []schema.Chunk {
 	for i, file := range g.files {
 		leader := g.find(i)
 		if leader == i {
-			position[i] = len(chunks)
-			chunks = append(chunks, schema.Chunk{ID: "T" + strconv.Itoa(len(chunks)+1), Lines: g.lines[i]})
+			if position[i] = len(chunks); g.id[i] == "" {
+				g.lastID++
+				g.id[i] = "T" + strconv.Itoa(g.lastID)
+			}
+			chunks = append(chunks, schema.Chunk{ID: g.id[i], Lines: g.lines[i]})
 		}
 		chunks[position[leader]].Files = append(chunks[position[leader]].Files, file.Path)
 	}
+	slices.SortFunc(chunks, func(a, b schema.Chunk) int { return number(a.ID) - number(b.ID) })
 	return chunks
 }

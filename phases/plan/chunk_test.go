@@ -28,7 +28,7 @@ func TestChunks(t *testing.T) {
 		"api/a.go api/b.go | db/c.go docs/d.md":                         {"api/a.go": 200, "api/b.go": 200, "db/c.go": 300, "docs/d.md": 5},
 	} {
 		var got []string
-		for _, chunk := range Chunks(changeOf(sizes)) {
+		for _, chunk := range Chunks(changeOf(sizes), nil) {
 			got = append(got, strings.Join(chunk.Files, " "))
 		}
 		if strings.Join(got, " | ") != want {
@@ -41,7 +41,7 @@ func TestEveryFileIsInOneChunkOfBoundedSize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sizes := rapid.MapOfN(rapid.StringMatching(`[a-c]/[a-h](_test)?\.go`), rapid.IntRange(0, 500), 4, 40).Draw(t, "sizes")
 		var planned []string
-		for _, chunk := range Chunks(changeOf(sizes)) {
+		for _, chunk := range Chunks(changeOf(sizes), nil) {
 			if planned = append(planned, chunk.Files...); chunk.Lines > fullChunkLines && len(chunk.Files) > 1 {
 				t.Fatalf("%+v is too large", chunk)
 			}

@@ -41,10 +41,11 @@ type match struct {
 	whole bool // it covers its lines from end to end
 }
 
-func (l locator) place(sighting schema.Sighting) schema.Finding {
-	f := unplaced(sighting)
-	file, at, found := l.locate(sighting.Observation)
-	f.Path = cmp.Or(file.Path, f.Path)
+// put gives a finding the place at which the observation's quote stands.
+func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
+	file, at, found := l.locate(o)
+	f.Path, f.Line, f.EndLine, f.Excerpt = cmp.Or(file.Path, f.Path), 0, 0, schema.Excerpt{}
+	f.Verified, f.InDiff, f.OnChangedLine, f.Applies = f.Verified && found, false, false, false
 	if !found {
 		return f
 	}
@@ -55,7 +56,6 @@ func (l locator) place(sighting schema.Sighting) schema.Finding {
 	if enclosing, ok := file.Outline(at.side).Enclosing(f.Line); ok {
 		f.Symbol = enclosing.FullName()
 	}
-	f.Verified = f.Evidence != ""
 	f.OnChangedLine = at.side == schema.NewSide && file.Changes(at.side, at.span)
 	f.InDiff = inOneHunk(file, at)
 	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && !secret.Contains(fitted) && at.whole && at.side == schema.NewSide {

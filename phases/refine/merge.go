@@ -65,8 +65,6 @@ func Group(reports []schema.Finding) [][]int {
 const never = -1e9
 
 func mayBeOne(a, b schema.Finding) bool {
-	// A missing test or an untrue comment is not the bug beside it, and needs its own fix.
-	apart := func(kind schema.Kind) bool { return (a.Kind == kind) != (b.Kind == kind) }
 	if a.Ruling != b.Ruling && a.Severity != b.Severity && (a.Severity == schema.Suggestion || b.Severity == schema.Suggestion) {
 		return false // a slight certainty must not lend its standing to a grave opinion
 	}
@@ -74,7 +72,12 @@ func mayBeOne(a, b schema.Finding) bool {
 		return false // each requirement gets a ruling of its own
 	}
 	near := a.Line == 0 || b.Line == 0 || a.Span().Widen(nearbyLines).Overlaps(b.Span())
-	return a.Path == b.Path && near && !apart(schema.TestGap) && !apart(schema.UntrueLine)
+	return a.Path == b.Path && near && !differentMatters(a, b)
+}
+
+// differentMatters keeps a missing test or an untrue comment apart from the bug beside it: each needs its own fix.
+func differentMatters(a, b schema.Finding) bool {
+	return (a.Kind == schema.TestGap) != (b.Kind == schema.TestGap) || (a.Kind == schema.UntrueLine) != (b.Kind == schema.UntrueLine)
 }
 
 func affinity(a, b schema.Finding, likeness float64) float64 {

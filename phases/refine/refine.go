@@ -27,7 +27,7 @@ func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema
 	var reports []schema.Finding
 	for _, sighting := range sightings {
 		if sighting.Kind != schema.Formatting {
-			reports = append(reports, locator.place(sighting))
+			reports = append(reports, locator.put(unplaced(sighting), sighting.Observation))
 		}
 	}
 	findings := merge(reports)
@@ -38,7 +38,7 @@ func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema
 			findings[i].Severity = schema.Suggestion
 		}
 	}
-	identify(findings)
+	identify(findings, d.Earlier)
 	return findings
 }
 
@@ -52,6 +52,7 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
 		}},
 	}
+	f.Verified = f.Evidence != ""
 	if item := sighting.Item; item != nil {
 		if f.Items, f.Criterion = []string{item.ID}, item.Criterion; !item.Kind.Generated() {
 			f.Requirement = item.Claim
@@ -65,16 +66,19 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 
 // identify names each finding by its code, not by its words or line numbers, so
 // that rewording, regrading and a rebase keep the name.
-func identify(findings []schema.Finding) {
+func identify(findings []schema.Finding, earlier schema.Earlier) {
 	slices.SortStableFunc(findings, func(a, b schema.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Claim, b.Claim))
 	})
-	taken := map[string]bool{}
-	for i := range findings {
-		for ordinal := 0; findings[i].ID == "" || taken[findings[i].ID]; ordinal++ {
-			f := findings[i]
-			findings[i].ID = schema.Hash(f.Path, f.Symbol, similar.Squash(f.Quote+f.Requirement), strconv.Itoa(ordinal))[:10]
+	recognise(findings, earlier)
+	taken := map[string]bool{"": true}
+	for _, f := range slices.Concat(earlier.Standing, earlier.Closed) {
+		taken[f.ID] = true
+	}
+	for i, f := range findings {
+		for ordinal := 0; f.History == schema.Fresh && taken[f.ID]; ordinal++ {
+			f.ID = schema.Hash(f.Path, f.Symbol, similar.Squash(f.Quote+f.Requirement), strconv.Itoa(ordinal))[:10]
 		}
-		taken[findings[i].ID] = true
+		findings[i].ID, taken[f.ID] = f.ID, true
 	}
 }

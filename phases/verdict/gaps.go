@@ -21,11 +21,13 @@ var gapRules = []gapRule{
 	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},
 	{schema.CriterionUnchecked, schema.PreventsVerdict, "a criterion could not be checked"},
 	{schema.AdjudicationFailed, schema.PreventsVerdict, "serious findings could not be checked"},
+	{schema.GateFailed, schema.PreventsVerdict, "a gate gave no answer"},
 
 	{schema.ReviewerFailed, schema.AddsCaveat, "a reviewer failed"},
 	{schema.CheckerFailed, schema.AddsCaveat, "part of the checklist could not be checked"},
 	{schema.BriefFailed, schema.AddsCaveat, "no checklist could be generated"},
 	{schema.TicketUnread, schema.AddsCaveat, "the ticket could not be read"},
+	{schema.PreviousUnread, schema.AddsCaveat, "the previous review could not be read"},
 	{schema.ScopeNarrowed, schema.AddsCaveat, "--scope left changed files out"},
 	{schema.ChangedUnseen, schema.AddsCaveat, "something changed that could not be read"},
 }

@@ -67,7 +67,13 @@ func rejections(r schema.Review) []string {
 	rule(atThreshold, blockers(atThreshold), "%s at the %s threshold", schema.Count(blockers(atThreshold), "confirmed defect"), r.Run.Threshold)
 	rule(untrueLine, blockers(untrueLine), "the change adds %s", schema.Count(blockers(untrueLine), "untrue line"))
 	rule(unmetCriterion, len(unmet), "%s unmet", criteriaAre(unmet))
+	if len(unmet) == 0 {
+		rule(unmetCriterion, blockers(unmetCriterion), "a criterion of the previous review is still unmet")
+	}
 	rule(unlistedCriterion, len(unlisted), "%s missing from the checklist", criteriaAre(unlisted))
+	if at := slices.IndexFunc(r.Gates, func(g schema.GateResult) bool { return !g.Passes() }); at >= 0 {
+		rule(gateRefusal, 1, "the %s wants changes", r.Gates[at].Gate)
+	}
 	return reasons
 }
 

@@ -14,6 +14,7 @@ const (
 	untrueLine
 	unmetCriterion
 	unlistedCriterion
+	gateRefusal
 )
 
 // weigh decides whether one finding blocks, and by which rule.
@@ -22,11 +23,16 @@ func weigh(f schema.Finding, r schema.Review) schema.Finding {
 	f.Rule, f.Excuse = 0, ""
 	criterionAtStake := decided(r, f.Criterion)
 	unmet := f.Kind == schema.UnmetCriterion && criterionAtStake
+	if unmet {
+		f.Requirement = r.Criteria[f.Criterion-1].Text
+	}
+	// Leaving its criterion out of a later run does not clear a blocker.
+	orphaned := f.Kind == schema.UnmetCriterion && !criterionAtStake && f.History == schema.StillOpen && f.Requirement != ""
 	switch {
 	case f.Ruling != schema.Confirmed:
 	case unmet && departure(r, f.Criterion) != "":
 		f.Excuse = departure(r, f.Criterion)
-	case unmet && !inert(f):
+	case (unmet || orphaned) && !inert(f):
 		f.Rule = unmetCriterion
 	case f.Kind == schema.UntrueLine && f.OnChangedLine && !inert(f):
 		f.Rule = untrueLine

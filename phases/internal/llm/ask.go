@@ -50,6 +50,10 @@ func (c *Client) run(ctx context.Context, call Call, schemaName string, accept f
 	if err := json.Compact(&compact, schema.JSON(schemaName)); err != nil {
 		return fmt.Errorf("schema %s: %w", schemaName, err)
 	}
+	key := call.Key()
+	if c.recall(key, accept) {
+		return nil
+	}
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -65,7 +69,7 @@ func (c *Client) run(ctx context.Context, call Call, schemaName string, accept f
 		schemaName: schemaName,
 		schema:     compact.Bytes(),
 		room:       call.Model.firstRoom(),
-	}, accept)
+	}, c.keeping(key, call.Name(), accept))
 	c.observer.CallFinished(call.Name(), err)
 	return err
 }

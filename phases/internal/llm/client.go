@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -40,6 +41,9 @@ type Client struct {
 	slots    *semaphore.Weighted
 	timeout  time.Duration
 	observer Observer
+	cache    Cache
+	reuse    bool
+	reused   atomic.Int64
 
 	mu       sync.Mutex
 	spent    ledger

@@ -61,7 +61,7 @@ func (r report) unsettledItems() []line {
 	var lines []line
 	for _, item := range r.Checklist {
 		unsettled := item.Result == schema.Inconclusive && item.Evidence != "" || item.Result == schema.Fail && item.Kind == schema.StricterItem
-		if unsettled && item.Kind != schema.CriterionItem {
+		if unsettled && item.Kind != schema.CriterionItem && item.Kind != schema.RecheckItem {
 			lines = append(lines, join(" ", labelled("Not verified", prose(item.Claim)), prose(item.Evidence).faded()))
 		}
 	}

@@ -74,7 +74,7 @@ func (r report) describe(findings []schema.Finding) []block {
 func inFull(f schema.Finding) []block {
 	excerpt := code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: schema.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
 	return []block{
-		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind))), claim(f), requirement(f)),
+		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind)), history(f)), claim(f), requirement(f)),
 		excerpt,
 		explanation(f),
 		replacement(f),

@@ -46,7 +46,7 @@ func (r report) sections() []block {
 	case schema.Incomplete:
 		return slices.Concat(r.gaps(), r.overview(), r.findings())
 	}
-	return slices.Concat(r.overview(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps())
+	return slices.Concat(r.progress(), r.overview(), r.gates(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps())
 }
 
 // details is the collapsed parts.

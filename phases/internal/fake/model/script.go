@@ -67,12 +67,18 @@ func fromJSON(data []byte, asked chat) (response, error) {
 // answeredTags gives, for a schema whose list answers blocks of the prompt, the tag of those blocks.
 var answeredTags = map[string]string{"rulings": "candidate", "checks": "item"}
 
+// gateRevision is what a gate must echo.
+var gateRevision = regexp.MustCompile(`^head: (\w+)\nbase: (\w+)`)
+
 func reply(partial object, asked chat) (response, error) {
 	format := asked.ResponseFormat.JSONSchema
 	whole := object{}
 	tag, answersBlocks := answeredTags[format.Name]
 	if answersBlocks {
 		whole[format.Name] = []any{object{"id": "*"}}
+	}
+	if revision := gateRevision.FindStringSubmatch(asked.question()); revision != nil && format.Name == "gate" {
+		whole["head"], whole["base"] = revision[1], revision[2]
 	}
 	maps.Copy(whole, partial)
 	if entries, ok := whole[format.Name].([]any); ok && answersBlocks {

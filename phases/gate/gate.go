@@ -1,0 +1,100 @@
+// Package gate asks the Planner and then the Architect about one exact revision,
+// and works out from the journal which of their decisions are still in force.
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gh-review/phases/internal/llm"
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// InForce replays the journal, and returns the decisions that hold for a revision, the Planner's first.
+func InForce(journal schema.Journal, subject schema.Subject) []schema.GateResult {
+	var active []schema.GateResult
+	// A moved base ends a pass. A request for changes is about the head, and outlives it.
+	moveTo := func(to schema.Subject) {
+		active = slices.DeleteFunc(active, func(g schema.GateResult) bool { return g.Head != to.Head || g.Base != to.Base && g.Passes() })
+	}
+	for _, event := range journal {
+		moveTo(event.Subject)
+		switch g := event.Gate; {
+		case event.Invalidated != nil:
+			active = slices.DeleteFunc(active, func(g schema.GateResult) bool { return g.Passes() })
+		case g == nil:
+		case g.Gate == schema.Planner:
+			active = []schema.GateResult{*g}
+		case !g.Passes() && g.ReturnTo != schema.SameStage:
+			active = []schema.GateResult{*g} // the return reaches back past the Planner
+		case len(active) > 0 && active[0].Gate == schema.Planner && active[0].Passes():
+			active = []schema.GateResult{active[0], *g}
+		}
+	}
+	moveTo(subject)
+	return active
+}
+
+// History returns every decision in the journal, oldest first.
+func History(journal schema.Journal) []schema.GateResult {
+	var all []schema.GateResult
+	for _, event := range journal {
+		if event.Gate != nil {
+			all = append(all, *event.Gate)
+		}
+	}
+	return all
+}
+
+// Next returns the gate that must be asked now, if any.
+func Next(active []schema.GateResult, e prompts.GateEvidence) (schema.Gate, bool) {
+	holds := func(gate schema.Gate, passes bool) bool {
+		return slices.ContainsFunc(active, func(g schema.GateResult) bool {
+			return g.Gate == gate && g.Passes() == passes && g.Base == e.Review.Subject.Base && g.Inputs == inputs(gate, e)
+		})
+	}
+	switch {
+	case holds(schema.Planner, false) || holds(schema.Architect, false):
+		return "", false
+	case !holds(schema.Planner, true):
+		return schema.Planner, true
+	default:
+		return schema.Architect, !holds(schema.Architect, true)
+	}
+}
+
+// Cleared reports whether the Architect's pass is among the decisions.
+func Cleared(active []schema.GateResult) bool {
+	return slices.ContainsFunc(active, func(g schema.GateResult) bool { return g.Gate == schema.Architect && g.Passes() })
+}
+
+// inputs identifies what a gate judged besides the code. When it changes, the gate is asked again.
+func inputs(gate schema.Gate, e prompts.GateEvidence) string {
+	parts := []string{e.Dossier.Change.Title, e.Dossier.Change.Description, e.Plan}
+	for _, criterion := range e.Dossier.Request.Criteria {
+		parts = append(parts, criterion.Text)
+	}
+	if gate == schema.Architect {
+		parts = append(parts, e.Architecture)
+	}
+	return schema.Hash(parts...)
+}
+
+// Call is the call that Ask makes.
+func Call(gate schema.Gate, e prompts.GateEvidence, model llm.Model) llm.Call {
+	return llm.Call{Phase: "gate", Reviewer: string(gate), Model: model, Prompt: prompts.Gate(gate, e, model.PromptBytes())}
+}
+
+// Ask gets one gate's decision. An answer about another revision is no answer.
+func Ask(ctx context.Context, client *llm.Client, gate schema.Gate, e prompts.GateEvidence, model llm.Model) (schema.GateResult, error) {
+	subject := e.Review.Subject
+	reply, err := llm.Ask(ctx, client, Call(gate, e, model), func(reply schema.GateReply) error {
+		if reply.Head != subject.Head || reply.Base != subject.Base {
+			return fmt.Errorf("the answer must be about head %s and base %s", subject.Head, subject.Base)
+		}
+		return nil
+	})
+	return schema.GateResult{Gate: gate, GateReply: reply, Inputs: inputs(gate, e)}, err
+}

@@ -1,0 +1,70 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+var here = schema.Subject{Head: "h", Base: "b"}
+
+func decision(gate schema.Gate, returnTo schema.Stage) schema.Event {
+	reply := schema.GateReply{Head: here.Head, Base: here.Base, Decision: "changes", ReturnTo: returnTo}
+	if returnTo == "" {
+		reply.Decision = "pass"
+	}
+	return schema.Event{Subject: here, Gate: &schema.GateResult{Gate: gate, GateReply: reply, Inputs: inputs(gate, prompts.GateEvidence{})}}
+}
+
+func TestTheFrontier(t *testing.T) {
+	planned, built := decision(schema.Planner, ""), decision(schema.Architect, "")
+	otherHead, otherBase := schema.Subject{Head: "h2", Base: "b"}, schema.Subject{Head: "h", Base: "b2"}
+	for _, tt := range []struct {
+		name    string
+		journal schema.Journal
+		now     schema.Subject
+		edited  prompts.GateEvidence
+		active  string
+		next    schema.Gate
+	}{
+		{name: "at first", next: schema.Planner},
+		{name: "the Planner's pass opens only the Architect", journal: schema.Journal{planned}, active: "planner:pass", next: schema.Architect},
+		{name: "the Architect's pass ends it", journal: schema.Journal{planned, built}, active: "planner:pass architect:pass"},
+		{name: "an Architect's pass alone is void", journal: schema.Journal{built}, next: schema.Planner},
+		{name: "the Planner's same stage", journal: schema.Journal{decision(schema.Planner, schema.SameStage)}, active: "planner:changes"},
+		{name: "the Architect's same stage keeps the Planner", journal: schema.Journal{planned, decision(schema.Architect, schema.SameStage)}, active: "planner:pass architect:changes"},
+		{
+			name: "and once corrected asks only the Architect", journal: schema.Journal{planned, decision(schema.Architect, schema.SameStage)},
+			edited: prompts.GateEvidence{Architecture: "new"}, active: "planner:pass architect:changes", next: schema.Architect,
+		},
+		{name: "a return to implementation", journal: schema.Journal{planned, decision(schema.Architect, schema.ToImplementation)}, active: "architect:changes"},
+		{name: "a return to the plan", journal: schema.Journal{planned, decision(schema.Architect, schema.ToPlan)}, active: "architect:changes"},
+		{name: "a return to the product", journal: schema.Journal{planned, built, decision(schema.Planner, schema.ToProduct)}, active: "planner:changes"},
+		{
+			name: "a corrected architecture needs both again", journal: schema.Journal{planned, decision(schema.Architect, schema.ToArchitecture)},
+			edited: prompts.GateEvidence{Architecture: "new"}, active: "architect:changes", next: schema.Planner,
+		},
+		{name: "a new Planner's pass ends the old Architect's", journal: schema.Journal{planned, built, planned}, active: "planner:pass", next: schema.Architect},
+		{name: "another head", journal: schema.Journal{planned, built}, now: otherHead, next: schema.Planner},
+		{name: "another head and back", journal: schema.Journal{planned, built, {Subject: otherHead}}, next: schema.Planner},
+		{name: "another base", journal: schema.Journal{planned, built}, now: otherBase, next: schema.Planner},
+		{name: "changes outlive a base", journal: schema.Journal{decision(schema.Planner, schema.ToPlan)}, now: otherBase, active: "planner:changes", next: schema.Planner},
+		{name: "an invalidation", journal: schema.Journal{planned, built, {Subject: here, Invalidated: &schema.Invalidation{}}}, next: schema.Planner},
+		{name: "a ready mark is no decision", journal: schema.Journal{{Subject: here, Ready: &schema.Handoff{}}}, next: schema.Planner},
+	} {
+		if tt.edited.Review.Subject = tt.now; tt.now.Head == "" {
+			tt.edited.Review.Subject = here
+		}
+		active := InForce(tt.journal, tt.edited.Review.Subject)
+		var got []string
+		for _, g := range active {
+			got = append(got, string(g.Gate)+":"+g.Decision)
+		}
+		next, due := Next(active, tt.edited)
+		if strings.Join(got, " ") != tt.active || due != (tt.next != "") || due && next != tt.next {
+			t.Errorf("%s: got %v, then %s (%v)", tt.name, got, next, due)
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package refine
+
+import (
+	"cmp"
+	"slices"
+
+	"gh-review/phases/internal/similar"
+	"gh-review/schema"
+)
+
+// PathsOf lists the files that Relocate may need.
+func PathsOf(findings []schema.Finding) []string {
+	var paths []string
+	for _, f := range findings {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+// Relocate finds earlier findings in the new revision. One whose code is gone keeps its words and has no line.
+func Relocate(d schema.Dossier, files map[string]schema.File, earlier []schema.Finding) []schema.Finding {
+	locator := newLocator(d, files)
+	moved := make([]schema.Finding, len(earlier))
+	for i, f := range earlier {
+		f = locator.put(f, schema.Observation{Path: f.Path, Line: f.Line, Side: f.Side, Quote: f.Quote})
+		f.Chunk, f.History, f.Items = d.ChunkOf(f.Path), schema.StillOpen, nil
+		if f.Kind == schema.UnmetCriterion {
+			f.Criterion = 1 + slices.IndexFunc(d.Request.Criteria, func(c schema.Criterion) bool { return c.Text == f.Requirement })
+			if f.Criterion == 0 && !f.Blocking {
+				f.Requirement = ""
+			}
+		}
+		// It was untrue when the change wrote it, and only a re-check can clear that.
+		f.OnChangedLine = f.OnChangedLine || earlier[i].OnChangedLine && f.Line == 0
+		moved[i] = f
+	}
+	return moved
+}
+
+// pairs matches each finding with at most one known finding, the most alike first.
+// It returns, for each finding, an index into known or -1.
+func pairs(findings, known []schema.Finding) []int {
+	var claims []string
+	for _, f := range slices.Concat(findings, known) {
+		claims = append(claims, f.Claim)
+	}
+	vectors := similar.Vectors(claims)
+	type pair struct {
+		finding, known int
+		score          float64
+	}
+	var all []pair
+	for i, f := range findings {
+		for j, k := range known {
+			if score := resemblance(f, k, vectors[i].Cosine(vectors[len(findings)+j])); score >= sameDefect {
+				all = append(all, pair{i, j, score})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b pair) int { return cmp.Compare(b.score, a.score) })
+	matches := slices.Repeat([]int{-1}, len(findings))
+	for _, p := range all {
+		if matches[p.finding] < 0 && !slices.Contains(matches, p.known) {
+			matches[p.finding] = p.known
+		}
+	}
+	return matches
+}
+
+// resemblance lets the same code outweigh other words: a defect is rarely described alike twice.
+func resemblance(f, known schema.Finding, likeness float64) float64 {
+	if f.Requirement != "" && known.Requirement != "" {
+		if f.Requirement == known.Requirement {
+			return 2
+		}
+		return never
+	}
+	if f.Path != known.Path || differentMatters(f, known) {
+		return never
+	}
+	switch {
+	case f.Quote != "" && f.Symbol == known.Symbol && similar.Squash(f.Quote) == similar.Squash(known.Quote):
+		likeness += 0.3
+		if f.Line == known.Line {
+			likeness += 0.01 // among equal lines, the same one
+		}
+	case f.Line > 0 && known.Line > 0 && f.Side == known.Side && f.Span().Overlaps(known.Span()):
+		likeness += 0.2
+	case f.Symbol != known.Symbol && known.Line > 0, known.Line > 0 && f.Line > 0 && !f.Span().Widen(nearbyLines).Overlaps(known.Span()):
+		return never // the known one is still in its own place
+	default:
+		likeness -= 0.1
+	}
+	if f.Kind == known.Kind {
+		likeness += 0.05
+	}
+	return likeness
+}
+
+// recognise gives findings that were made before their earlier ids.
+func recognise(findings []schema.Finding, earlier schema.Earlier) {
+	known := slices.Concat(earlier.Standing, earlier.Closed)
+	for i, match := range pairs(findings, known) {
+		if match >= 0 {
+			findings[i].ID, findings[i].History = known[match].ID, schema.StillOpen
+		}
+		if match >= len(earlier.Standing) {
+			findings[i].History = schema.Returned
+		}
+	}
+}
+
+// Dismiss rejects the findings that a maintainer dismissed elsewhere. Closing a
+// thread is a weaker act than dropping a finding, and does not silence a critical one.
+func Dismiss(findings []schema.Finding, memories []schema.Memory) []schema.Finding {
+	findings = slices.Clone(findings)
+	for _, memory := range memories {
+		if memory.Fate == schema.WasConfirmed {
+			continue
+		}
+		memory.Finding.Line = 0 // its number belongs to another revision
+		at := slices.Index(pairs(findings, []schema.Finding{memory.Finding}), 0)
+		if at < 0 || similar.Squash(findings[at].Quote) != similar.Squash(memory.Finding.Quote) {
+			continue
+		}
+		if f := &findings[at]; memory.Fate == schema.WasDropped || f.Severity != schema.Critical {
+			f.Ruling, f.Reason = schema.Rejected, "A maintainer dismissed this on "+memory.Source+". "+memory.Reason
+		}
+	}
+	return findings
+}
