@@ -35,6 +35,8 @@ type Options struct {
 	Post    bool
 	Pending bool
 	Ready   bool
+
+	Worktree bool
 }
 
 // Outcome is a review and what became of it.
@@ -53,6 +55,9 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	}
 	defer r.unlock()
 	if err := r.prepare(ctx); err != nil {
+		return Outcome{}, err
+	}
+	if err := r.furnish(ctx); err != nil {
 		return Outcome{}, err
 	}
 	if stored, found := r.replayable(); found {

@@ -43,6 +43,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.StringVar(&o.Plan, "plan", "", "The plan, a `FILE` that the gates hold the change to")
 	f.StringVar(&o.Architecture, "architecture", "", "A `FILE` of invariants for the Architect")
 	f.BoolVar(&o.Fresh, "fresh", false, "Ignore stored replies")
+	f.BoolVar(&o.Worktree, "worktree", false, "Leave a checkout of the head to look at")
 	f.BoolVar(&o.NoModel, "no-model", false, "Run the mechanical checks alone")
 	f.BoolVar(&o.DryRun, "dry-run", false, "Show the plan and its cost; call no model")
 	f.BoolVarP(&o.Yes, "yes", "y", false, "Accept each question's default, and a large plan")
