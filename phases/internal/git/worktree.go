@@ -58,6 +58,11 @@ func openSavedWorktree(ctx context.Context, dir string) (*Repo, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if entries, _ := os.ReadDir(dir); len(entries) == 1 {
+		if _, err := os.Stat(tree.index); err != nil {
+			return tree, nil // a run was killed before it checked anything out
+		}
+	}
 	changes, err := tree.withoutFilters(tree.git("status", "--porcelain", "--untracked-files=normal")).text(ctx)
 	if err != nil {
 		return nil, err
