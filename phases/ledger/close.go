@@ -67,8 +67,6 @@ func (g *closeGate) checkRevision(review schema.Review, now Present, moved progr
 
 func (g *closeGate) checkVerdict(review schema.Review, strict bool) {
 	switch {
-	case review.Status == schema.Stale:
-		g.block(schema.StaleVerdict, "", "the last review has no verdict: %s", review.Reason)
 	case review.Verdict == schema.Reject:
 		g.block(schema.FailedVerdict, "", "the review rejects: %s", review.Reason)
 	case review.Verdict == schema.NoVerdict:
