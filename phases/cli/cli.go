@@ -82,7 +82,9 @@ func exitCode(review schema.Review) int {
 	switch {
 	case review.Status == schema.Stale:
 		return exitStale
-	case review.Status == schema.Empty:
+	case review.Status == schema.Planned && slices.ContainsFunc(review.Findings, func(f schema.Finding) bool { return f.Blocking && f.Mechanical() }):
+		return exitRejected
+	case review.Status == schema.Empty || review.Status == schema.Planned:
 		return exitOK
 	case review.Verdict == schema.Reject, slices.ContainsFunc(review.Findings, func(f schema.Finding) bool { return f.Blocking }),
 		slices.ContainsFunc(review.Gates, func(g schema.GateResult) bool { return !g.Passes() }):

@@ -183,3 +183,44 @@ func TestFit(t *testing.T) {
 		}
 	}
 }
+
+func TestEarlierFindingsAreRecognised(t *testing.T) {
+	earlier := refined(sample, seen("logic", `if key == "" {`, "An empty key is reported as success"))
+	earlier[0].ID = "earlier"
+	for _, tt := range []struct {
+		name, quote, claim string
+		kind               schema.Kind
+		same               bool
+	}{
+		{"the same line in other words", `if key == "" {`, "Callers cannot tell that nothing was loaded", schema.Logic, true},
+		{"the next line in like words", "return nil\n}\nreturn nil, load(key)", "Success is reported for an empty key", schema.ErrorHandling, true},
+		{"another matter on the same line", `if key == "" {`, "No test has an empty key", schema.TestGap, false},
+		{"another defect nearby", "return nil, load(key)", "Two values are returned", schema.Logic, false},
+	} {
+		again := seen("docs", tt.quote, tt.claim)
+		again.Kind = tt.kind
+		d := schema.Dossier{Change: schema.Change{Files: []schema.File{sample}}, Earlier: schema.Earlier{Standing: earlier}}
+		if got := Findings(d, map[string]schema.File{"a.go": sample}, []schema.Sighting{again})[0]; (got.ID == "earlier") != tt.same {
+			t.Errorf("%s: got the id %s", tt.name, got.ID)
+		}
+	}
+}
+
+func TestDismiss(t *testing.T) {
+	findings := refined(sample, seen("logic", `if key == "" {`, "An empty key is reported as success"))
+	for _, tt := range []struct {
+		fate     schema.MemoryFate
+		severity schema.Severity
+		stands   bool
+	}{
+		{schema.WasConfirmed, schema.Important, true},
+		{schema.WasResolved, schema.Important, false},
+		{schema.WasResolved, schema.Critical, true},
+		{schema.WasDropped, schema.Critical, false},
+	} {
+		findings[0].Severity = tt.severity
+		if got := Dismiss(findings, []schema.Memory{{Fate: tt.fate, Finding: findings[0]}})[0]; got.Stands() != tt.stands {
+			t.Errorf("%+v: got %s", tt, got.Ruling)
+		}
+	}
+}

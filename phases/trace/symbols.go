@@ -37,7 +37,7 @@ func (s symbol) home() string {
 
 func (s symbol) family() string { return outline.Family(s.home()) }
 
-// changedSymbols lists the breaking changes first.
+// changedSymbols lists first the breaking changes that can be traced.
 func changedSymbols(files []schema.File) []symbol {
 	var symbols []symbol
 	for _, file := range files {
@@ -49,7 +49,9 @@ func changedSymbols(files []schema.File) []symbol {
 			symbols = append(append(symbols, gone...), touched...)
 		}
 	}
-	slices.SortStableFunc(symbols, func(a, b symbol) int { return cmp.Compare(rankOf(a.breaking()), rankOf(b.breaking())) })
+	slices.SortStableFunc(symbols, func(a, b symbol) int {
+		return cmp.Or(rankOf(a.searchable())-rankOf(b.searchable()), rankOf(a.breaking())-rankOf(b.breaking()))
+	})
 	return symbols
 }
 

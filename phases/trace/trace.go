@@ -5,7 +5,6 @@ package trace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -61,7 +60,9 @@ func Run(ctx context.Context, in Input) Result {
 	symbols := changedSymbols(files)
 	var unseen []string
 	if len(symbols) > mostSymbols {
-		unseen = append(unseen, fmt.Sprintf("the users of %d of the changed declarations", len(symbols)-mostSymbols))
+		if symbols[mostSymbols].searchable() {
+			unseen = append(unseen, "the users of some changed declarations, because there are so many")
+		}
 		symbols = symbols[:mostSymbols]
 	}
 	tree := newTree(in.Head)

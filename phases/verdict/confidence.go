@@ -18,7 +18,9 @@ func confidence(r schema.Review) int {
 	if standing := count(r.Findings, schema.Finding.Stands); standing > 0 {
 		confirmed := count(r.Findings, func(f schema.Finding) bool { return f.Ruling == schema.Confirmed })
 		rejected := len(r.Findings) - standing
-		agreed := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && (f.Votes >= 2 || f.Kind == schema.Security) })
+		agreed := count(r.Findings, func(f schema.Finding) bool {
+			return f.Stands() && (f.Votes >= 2 || f.Kind == schema.Security || f.Mechanical())
+		})
 		evidenced := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && f.Verified })
 		score = int(math.Round(40*share(confirmed, confirmed+rejected) + 30*share(agreed, standing) + 30*share(evidenced, standing)))
 	}

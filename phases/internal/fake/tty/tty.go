@@ -14,7 +14,7 @@ import (
 // question first, and what is typed before then is edited or lost as a line.
 func AwaitKeys(terminal *os.File) {
 	conn, err := terminal.SyscallConn()
-	for deadline := time.Now().Add(10 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		var state *unix.Termios
 		err = conn.Control(func(fd uintptr) { state, _ = unix.IoctlGetTermios(int(fd), getState) })
 		if state == nil || state.Lflag&unix.ICANON == 0 {
