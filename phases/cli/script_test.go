@@ -101,6 +101,7 @@ func actions() map[string]action {
 		"use":       {"PROGRAM...", 1, (*world).use},
 		"answer":    {"TEXT KEYS", 2, (*world).queueAnswer},
 		"on":        {"model|hub|stored PATTERN [N] COMMAND [ARG...]", 3, (*world).addHook},
+		"race":      {"PROGRAM [ARG...]", 1, (*world).race},
 		"signal":    {"INT|TERM|KILL", 1, (*world).signal},
 		"repo":      {"[KEY=VALUE...]", 0, (*world).createRepo},
 		"push":      {"[-amend] DIR [BRANCH]", 1, (*world).push},

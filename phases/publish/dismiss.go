@@ -32,8 +32,8 @@ func (p *posting) dismissChangeRequests(ctx context.Context, past history) error
 
 // clears reports whether all that an earlier review blocked on is known to be gone.
 func (p *posting) clears(old posted) bool {
-	if p.review.Verdict == schema.ApproveWithCaveat && p.review.PreviousHead == "" {
-		return false // the caveat may be that the earlier review could not be read
+	if !p.rechecked() {
+		return false
 	}
 	if p.review.Verdict != schema.Reject {
 		return true

@@ -17,6 +17,7 @@ type fixture struct {
 	client  *github.Client
 	head    string
 	options Options
+	gaps    []schema.Gap
 	fixed   []schema.Finding
 }
 
@@ -31,7 +32,8 @@ func start(t *testing.T) fixture {
 
 func (f fixture) try(verdict schema.Verdict, findings ...schema.Finding) (Outcome, error) {
 	subject := schema.Subject{Mode: schema.PullRequestMode, Repo: "acme/shop", Number: 1, Head: f.head}
-	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings, Fixed: f.fixed}, f.options)
+	return Post(f.t.Context(), f.client, hubtest.Repo, schema.Review{Status: schema.Complete, Verdict: verdict, Subject: subject, Findings: findings, Fixed: f.fixed,
+		Coverage: schema.Coverage{Gaps: f.gaps}}, f.options)
 }
 
 func (f fixture) post(verdict schema.Verdict, findings ...schema.Finding) Outcome {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gh-review/schema"
@@ -12,19 +13,24 @@ import (
 // closingRoom is what an inline comment keeps free for the line and the fields that close it.
 const closingRoom = 200
 
-var closingLine = regexp.MustCompile(`\A\*\*(Fixed|Dropped)\*\* at \w+\.\s*`)
+var closingLine = regexp.MustCompile(`\A\*\*(Fixed|Dropped|Gone)\*\* at \w+\.\s*`)
 
 // reconcileThreads resolves the threads of findings that are gone and reopens those of findings that are back.
 // We mark a comment before resolving its thread and unmark it after reopening,
 // so a resolved thread without the mark is always a person's doing.
 func (p *posting) reconcileThreads(ctx context.Context, past history) error {
-	stand := standing(p.review)
+	stand, gone := standing(p.review), slices.Concat(p.review.Fixed, p.review.Findings)
+	if newest, ok := past.newest(); ok && p.rechecked() {
+		// A review that was not posted may have found them fixed.
+		earlier, _ := newest.findings() // what cannot be read is left open
+		gone = append(gone, earlier...)
+	}
 	for _, t := range past.threads {
 		var err error
 		switch id := t.marker.ID; {
 		case lists(stand, id):
 			err = p.tolerate(p.reopen(ctx, t), "reopen the thread of a finding that is back")
-		case lists(p.review.Fixed, id), lists(p.review.Findings, id), t.marker.Closed == p.review.Subject.Head:
+		case lists(gone, id), t.marker.Closed == p.review.Subject.Head:
 			err = p.tolerate(p.resolve(ctx, t), "resolve the thread of a finding that is gone")
 		}
 		if err != nil {
@@ -40,16 +46,29 @@ func (p *posting) resolve(ctx context.Context, t thread) error {
 		return nil // one that we closed long ago is open because a person wants it so
 	}
 	if t.marker.Closed == "" {
-		fate := "Fixed"
-		fixed := only(p.review.Fixed, schema.Finding.Stands)
-		if t.marker.Closed, t.marker.Dropped = head, !lists(fixed, t.marker.ID); t.marker.Dropped {
-			fate = "Dropped"
-		}
+		fate := p.fate(t.marker.ID)
+		t.marker.Closed, t.marker.Dropped = head, fate == "Dropped"
 		if err := p.rewrite(ctx, t, fmt.Sprintf("**%s** at %.7s.\n\n%s", fate, head, t.text)); err != nil {
 			return err
 		}
 	}
 	return p.write(ctx, func() error { return p.client.ResolveThread(ctx, t.ID) })
+}
+
+// fate is the word for what became of a finding that no longer stands.
+func (p *posting) fate(id string) string {
+	switch {
+	case lists(only(p.review.Fixed, schema.Finding.Stands), id):
+		return "Fixed"
+	case lists(p.review.Fixed, id), lists(p.review.Findings, id):
+		return "Dropped"
+	}
+	return "Gone"
+}
+
+// rechecked reports whether the review knew of all that we had posted, so that its silence means something.
+func (p *posting) rechecked() bool {
+	return !slices.ContainsFunc(p.review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Kind == schema.PreviousUnread })
 }
 
 func (p *posting) reopen(ctx context.Context, t thread) error {

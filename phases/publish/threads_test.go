@@ -68,8 +68,10 @@ func TestAChangeRequestStandsWhileItsBlockersMay(t *testing.T) {
 	first, second := finding(10, 10, blocks), finding(40, 40, blocks)
 	f.post(schema.Reject, first)
 	f.next().post(schema.Reject, first, second)
-	f.next().post(schema.ApproveWithCaveat)
-	f.want("review 1 CHANGES_REQUESTED", "review 3 CHANGES_REQUESTED")
+	blind := f.next()
+	blind.gaps = []schema.Gap{{Kind: schema.PreviousUnread}}
+	blind.post(schema.ApproveWithCaveat)
+	f.want("review 1 CHANGES_REQUESTED", "review 3 CHANGES_REQUESTED", "a.txt:10 open", "a.txt:40 open")
 	f.next(first).post(schema.Reject, second)
 	f.want("review 1 DISMISSED", "review 3 CHANGES_REQUESTED")
 }

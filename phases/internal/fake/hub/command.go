@@ -27,6 +27,7 @@ var commands = map[string]struct {
 	"fail":    {"METHOD|OPERATION STATUS [stored] [MESSAGE]", 2, (*Server).addFault},
 	"reviews": {"OWNER/REPO N", 2, (*Server).printReviews},
 	"forbid":  {"OPERATION...", 1, (*Server).forbid},
+	"forget":  {"OWNER/REPO N", 2, (*Server).forget},
 	"dismiss": {"OWNER/REPO N", 2, (*Server).dismissByHand},
 	"thread":  {"OWNER/REPO N AUTHOR PATH LINE BODY", 6, (*Server).plantThread},
 	"answer":  {"OWNER/REPO N TEXT AUTHOR BODY", 5, (*Server).answerThread},
@@ -142,6 +143,14 @@ func (s *Server) forbid(operations []string, _ *strings.Builder) error {
 		s.forbidden[operation] = true
 	}
 	return nil
+}
+
+func (s *Server) forget(args []string, _ *strings.Builder) error {
+	p, err := s.namedPull(args)
+	if err == nil {
+		p.reviews, p.comments, p.card, p.draft = nil, nil, nil, true
+	}
+	return err
 }
 
 func (s *Server) dismissByHand(args []string, _ *strings.Builder) error {

@@ -32,6 +32,8 @@
 //		Start a pending review of the viewer's, or add a comment to the one that exists.
 //	review OWNER/REPO N AUTHOR STATE BODY
 //		Add a review of the head, such as COMMENTED or DISMISSED, with no checks.
+//	forget OWNER/REPO N
+//		Make it a draft with no reviews, no comments and no place in the Project.
 //	dismiss OWNER/REPO N
 //		Dismiss the newest review, as a person would.
 //	thread OWNER/REPO N AUTHOR PATH LINE BODY
