@@ -43,6 +43,7 @@ type provider struct {
 	local   bool // free, and with a small context
 	// cutsPrompts marks a server that shortens a long prompt and reports no error.
 	cutsPrompts bool
+	agent       *agent // a program that answers in place of an endpoint
 }
 
 var providers = []provider{
@@ -52,6 +53,8 @@ var providers = []provider{
 	{name: "gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai/", keyVar: "GEMINI_API_KEY"},
 	{name: "ollama", baseURL: "http://localhost:11434/v1/", local: true, cutsPrompts: true},
 	{name: "llamacpp", baseURL: "http://localhost:8080/v1/", local: true},
+	{name: "claude-cli", agent: claudeAgent},
+	{name: "copilot-cli", agent: copilotAgent},
 }
 
 // price is in USD per million tokens.
@@ -91,7 +94,7 @@ func newModel(p provider, name, key string) Model {
 	switch {
 	case p.local:
 		m.context, m.price = localContext, price{known: true}
-	case isListed && p.name != "": // a gateway has its own prices and limits
+	case isListed && p.name != "" && p.agent == nil: // a gateway has its own prices and limits
 		m.context, m.price = listedContext, listed
 	}
 	return m

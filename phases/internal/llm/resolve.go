@@ -124,7 +124,7 @@ func parseModel(written string, env func(string) string) (Model, error) {
 	if name == "" {
 		return Model{}, fmt.Errorf("model %q has no name: write it as %s:NAME", written, prefix)
 	}
-	if p.local {
+	if p.local || p.agent != nil {
 		return newModel(p, name, ""), nil
 	}
 	if env(p.keyVar) == "" {

@@ -44,6 +44,9 @@ var takesImages = regexp.MustCompile(`claude|gemini|gemma-?[3-9]|gpt-(4o|4[.-]1|
 
 // complete gets one answer, without the images if the endpoint will not take them. Its error is a *failure.
 func complete(ctx context.Context, req request) (completion, error) {
+	if agent := req.model.provider.agent; agent != nil {
+		return agent.complete(ctx, req)
+	}
 	if len(req.images) > 0 && takesImages.MatchString(req.model.bareName()) {
 		answer, err := post(ctx, req)
 		// Endpoints refuse images in many ways, some with a 404 or a 500.

@@ -1,0 +1,103 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// agent is a command-line program that the user has logged in to, run with every tool off.
+type agent struct {
+	program   string
+	install   string   // the command that does
+	login     string   // what to do, as a next step
+	suggested string   // a model that it offers
+	inherits  []string // its own variables, beside the system's
+	sets      []string
+	ask       func(request) (args []string, stdin string)
+	// read returns the answer and, if the agent failed, its words about that.
+	read func(stdout []byte) (answer completion, complaint string)
+}
+
+var claudeAgent = &agent{
+	program:   "claude",
+	install:   "npm install -g @anthropic-ai/claude-code",
+	login:     "run `claude auth login`",
+	suggested: "sonnet",
+	inherits:  []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"},
+	// Without this and --restricted, an @/path in the prompt attaches that local file.
+	sets: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"},
+	ask: func(req request) ([]string, string) {
+		return []string{
+			"-p", "--safe-mode", "--restricted", "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
+			"--no-session-persistence", "--system-prompt", req.system, "--output-format", "json",
+			"--json-schema", string(req.schema), "--model", req.model.name,
+		}, transcript(req.turns)
+	},
+	read: readClaude,
+}
+
+var copilotAgent = &agent{
+	program:   "copilot",
+	install:   "npm install -g @github/copilot",
+	login:     "run `gh auth login` with an account that has Copilot",
+	suggested: "claude-sonnet-4.6",
+	inherits:  []string{"COPILOT_HOME", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "GH_CONFIG_DIR"},
+	ask: func(req request) ([]string, string) {
+		format := "Reply with one JSON object that fits this schema, and nothing else.\n" + string(req.schema)
+		return []string{
+			// An empty list would leave every tool on.
+			"-s", "--available-tools=none", "--no-ask-user", "--no-custom-instructions", "--disable-builtin-mcps",
+			"--no-auto-update", "--model", req.model.name,
+		}, joinPresent("\n\n", req.system, format, transcript(req.turns))
+	},
+	read: func(stdout []byte) (completion, string) { return completion{content: string(stdout)}, "" },
+}
+
+// transcript makes one prompt of a conversation, since an agent remembers nothing between runs.
+func transcript(turns []string) string {
+	var text strings.Builder
+	for i, turn := range turns {
+		if i%2 == 1 {
+			turn = fmt.Sprintf("\n\nYour earlier reply, as a quoted string: %q\n\n", turn)
+		}
+		text.WriteString(turn)
+	}
+	return text.String()
+}
+
+// readClaude goes by is_error, because the subtype of a failed API call is still "success".
+func readClaude(stdout []byte) (completion, string) {
+	var result struct {
+		Type, Subtype, Result string
+		IsError               bool            `json:"is_error"`
+		StopReason            string          `json:"stop_reason"`
+		Output                json.RawMessage `json:"structured_output"`
+		Usage                 struct {
+			Input   int `json:"input_tokens"`
+			Written int `json:"cache_creation_input_tokens"`
+			Read    int `json:"cache_read_input_tokens"`
+			Output  int `json:"output_tokens"`
+		}
+	}
+	if json.Unmarshal(stdout, &result) != nil || result.Type != "result" {
+		return completion{}, cmp.Or(strings.TrimSpace(string(stdout)), "no output")
+	}
+	if result.IsError {
+		return completion{}, cmp.Or(result.Result, result.Subtype, "no reason given")
+	}
+	usage := result.Usage
+	answer := completion{
+		content: string(result.Output),
+		cutOff:  result.StopReason == "max_tokens",
+		used:    tokens{input: usage.Input + usage.Written + usage.Read, cached: usage.Read, output: usage.Output},
+	}
+	if answer.content == "" || answer.content == "null" {
+		answer.content = result.Result
+	}
+	if result.StopReason == "refusal" {
+		answer.refusal = cmp.Or(result.Result, "no reason given")
+	}
+	return answer, ""
+}
