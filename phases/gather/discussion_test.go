@@ -43,8 +43,8 @@ func TestDiscussionIsWholeOrAnError(t *testing.T) {
 	if got, err := Discussion(t.Context(), client, pr); err != nil || !reflect.DeepEqual(got, want) || got.Remarks[1].Body == token {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	h.Do("fail Replies limit")
-	if got, err := Discussion(t.Context(), client, pr); !errors.Is(err, github.ErrRateLimited) || len(got.Remarks) > 0 {
+	h.Do("fail Replies 403")
+	if got, err := Discussion(t.Context(), client, pr); !errors.Is(err, github.ErrForbidden) || len(got.Remarks) > 0 {
 		t.Errorf("without a page, got %+v, %v", got, err)
 	}
 }

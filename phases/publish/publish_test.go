@@ -182,7 +182,7 @@ func TestFaultsLeaveExactlyOneReview(t *testing.T) {
 func TestFailuresSayWhatToDo(t *testing.T) {
 	for name, test := range map[string]struct{ setup, says, leaves string }{
 		"read-only":  {"viewer github-actions readonly", "`pull-requests: write`", "reviews: 0\n"},
-		"rate limit": {"fail POST limit", "try again in 1s", "reviews: 0\n"},
+		"rate limit": {"fail POST limit;fail POST limit;fail POST limit", "try again in 1s", "reviews: 0\n"},
 		"own draft":  {"draft acme/shop 1", "discard it at https://github.com/acme/shop/pull/1/files", "writes: 0\nreviews: 1\nreview 1 PENDING"},
 		"late draft": {"fail POST 422 one pending review per pull request", "submit or discard", "writes: 1\n"},
 		"outage":     {"fail POST 502;fail POST 502;fail POST 502", "HTTP 502", "writes: 3\n"},
@@ -206,7 +206,7 @@ func TestNoSecondWriteWithoutALook(t *testing.T) {
 	f.Do("fail POST 502 stored")
 	f.OnRequest(func(_ string, write bool) {
 		if write {
-			f.Do("fail Reviews limit")
+			f.Do("fail Reviews 403")
 		}
 	})
 	if _, err := f.try(schema.Approve); err == nil || !strings.Contains(err.Error(), "may have been posted") {

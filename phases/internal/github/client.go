@@ -10,6 +10,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/cli/go-gh/v2/pkg/api"
@@ -20,10 +23,15 @@ const (
 	requestTimeout = time.Minute
 	readAttempts   = 3
 	readPause      = 250 * time.Millisecond
+	mostPages      = 100
 )
 
 // Client talks to one GitHub host as the user who is logged in to gh.
 type Client struct {
+	// Notify announces a wait. By default it prints a line on stderr.
+	Notify func(text string)
+
+	pace    pacer
 	host    string
 	rest    *api.RESTClient
 	graphQL *api.GraphQLClient
@@ -35,17 +43,27 @@ func New(host string) (*Client, error) {
 	if host == "" {
 		host, _ = auth.DefaultHost()
 	}
+	host = strings.TrimSuffix(host, ":443")
 	token, _ := auth.TokenForHost(host)
 	if token == "" {
 		return nil, explain(ErrLogin, "not logged in to %s: run `%s`", host, loginCommand(host))
 	}
-	options := api.ClientOptions{Host: host, AuthToken: token, Timeout: requestTimeout}
+	// go-gh drops the token when its host has a port, so the transport gets the bare name.
+	name, _, _ := strings.Cut(host, ":")
+	authorized, err := api.NewHTTPClient(api.ClientOptions{Host: name, AuthToken: token})
+	if err != nil {
+		return nil, fmt.Errorf("check gh's settings for %s: %w", host, err)
+	}
+	options := api.ClientOptions{
+		Host: host, AuthToken: token, Timeout: requestTimeout, Transport: headerKeeper{authorized.Transport}, LogIgnoreEnv: true,
+	}
 	rest, restErr := api.NewRESTClient(options)
 	graphQL, graphQLErr := api.NewGraphQLClient(options)
 	if err := cmp.Or(restErr, graphQLErr); err != nil {
 		return nil, fmt.Errorf("check gh's settings for %s: %w", host, err)
 	}
-	return &Client{host: host, rest: rest, graphQL: graphQL}, nil
+	notify := func(text string) { fmt.Fprintln(os.Stderr, text) }
+	return &Client{Notify: notify, host: host, rest: rest, graphQL: graphQL}, nil
 }
 
 func loginCommand(host string) string {
@@ -57,17 +75,35 @@ func loginCommand(host string) string {
 
 type variables = map[string]any
 
-// read runs a GraphQL query, again if it gets no answer.
-func (c *Client) read(ctx context.Context, query string, vars variables, reply any) error {
-	for attempt := 1; ; attempt++ {
-		err := c.classify(ctx, c.graphQL.DoWithContext(ctx, query, vars, reply))
-		if !errors.Is(err, ErrUnanswered) || attempt == readAttempts {
+// send makes one request, once GitHub's limits allow it.
+func (c *Client) send(ctx context.Context, request func(context.Context) error) error {
+	if wait := c.pace.remaining(); wait > 0 {
+		c.Notify(fmt.Sprintf("Waiting %s for the rate limit of %s.", max(wait.Round(time.Second), time.Second), c.host))
+		if err := pause(ctx, wait); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Duration(attempt) * readPause):
+	}
+	var headers http.Header
+	err := request(context.WithValue(ctx, headersKey{}, &headers))
+	err = c.classify(ctx, err, headers)
+	if limit, ok := errors.AsType[limited](err); ok && limit.brief() {
+		c.pace.hold(limit.wait)
+	} else if errors.Is(err, ErrRefused) && errors.Is(nameRefusal(err), ErrTooQuick) {
+		c.pace.holdAfterTooQuick()
+		return nameRefusal(err)
+	}
+	return err
+}
+
+// read runs a GraphQL query, again if it gets no answer or meets a brief limit.
+func (c *Client) read(ctx context.Context, query string, vars variables, reply any) error {
+	for attempt := 1; ; attempt++ {
+		err := c.send(ctx, func(ctx context.Context) error { return c.graphQL.DoWithContext(ctx, query, vars, reply) })
+		if !errors.Is(err, ErrUnanswered) && !errors.Is(err, ErrTooQuick) || attempt == readAttempts {
+			return err
+		}
+		if err := pause(ctx, time.Duration(attempt)*readPause); err != nil {
+			return err
 		}
 	}
 }
@@ -79,13 +115,18 @@ func (c *Client) write(ctx context.Context, method, path string, request, reply 
 	if err != nil {
 		return err
 	}
-	return c.classify(ctx, c.rest.DoWithContext(ctx, method, path, bytes.NewReader(body), reply))
+	defer c.pace.countWrite()
+	return c.send(ctx, func(ctx context.Context) error {
+		return c.rest.DoWithContext(ctx, method, path, bytes.NewReader(body), reply)
+	})
 }
 
 // mutate sends a GraphQL mutation exactly once, like write. A refusal says what the token needs.
 func (c *Client) mutate(ctx context.Context, mutation string, input variables, reply any, needs string) error {
-	err := c.graphQL.DoWithContext(ctx, mutation, variables{"input": input}, reply)
-	return c.needing(c.classify(ctx, err), needs)
+	defer c.pace.countWrite()
+	return c.needing(c.send(ctx, func(ctx context.Context) error {
+		return c.graphQL.DoWithContext(ctx, mutation, variables{"input": input}, reply)
+	}), needs)
 }
 
 // page is one page of a GraphQL connection.
@@ -101,7 +142,7 @@ type page[T any] struct {
 // in its reply ends. A page that fails fails the whole read.
 func readPages[Reply, T any](ctx context.Context, c *Client, query string, vars variables, pick func(Reply) page[T]) ([]T, error) {
 	var nodes []T
-	for {
+	for range mostPages {
 		var reply Reply
 		if err := c.read(ctx, query, vars, &reply); err != nil {
 			return nil, err
@@ -116,4 +157,5 @@ func readPages[Reply, T any](ctx context.Context, c *Client, query string, vars 
 		}
 		vars["after"] = current.PageInfo.EndCursor
 	}
+	return nil, fmt.Errorf("%s has more than %d pages of one list, which is too many to read", c.host, mostPages)
 }

@@ -70,8 +70,6 @@ func TestErrorsNameTheNextStep(t *testing.T) {
 	}
 	wantError(t, read(repo, 7), ErrNotFound, "#7 not found in acme/shop: `gh pr list -R acme/shop`")
 	wantError(t, read(schema.Repository{Owner: "acme", Name: "typo"}, 1), ErrNotFound, "repository acme/typo not found")
-	h.Do("fail PullRequest limit")
-	wantError(t, read(repo, 1), ErrRateLimited, "try again in 1s")
 	h.Do("fail PullRequest 403")
 	wantError(t, read(repo, 1), ErrForbidden, "pull-requests: read")
 	for range readAttempts {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cli/go-gh/v2/pkg/api"
 )
@@ -37,7 +35,7 @@ func explain(kind error, format string, args ...any) error {
 	return failure{kind, fmt.Sprintf(format, args...)}
 }
 
-func (c *Client) classify(ctx context.Context, err error) error {
+func (c *Client) classify(ctx context.Context, err error, headers http.Header) error {
 	if err == nil {
 		return nil
 	}
@@ -48,7 +46,7 @@ func (c *Client) classify(ctx context.Context, err error) error {
 		return c.classifyStatus(httpErr)
 	}
 	if queryErr, ok := errors.AsType[*api.GraphQLError](err); ok {
-		return c.classifyQuery(queryErr)
+		return c.classifyQuery(queryErr, headers)
 	}
 	return explain(ErrUnanswered, "no answer from %s (%v): check the connection and try again", c.host, err)
 }
@@ -59,7 +57,7 @@ func (c *Client) classifyStatus(err *api.HTTPError) error {
 	case status == http.StatusUnauthorized:
 		return explain(ErrLogin, "%s rejected the token (%s): run `%s`", c.host, said, loginCommand(c.host))
 	case rateLimited(err):
-		return explain(ErrRateLimited, "reached the rate limit of %s: try again %s", c.host, limitEnd(err.Headers))
+		return limited{c.host, statedWait(err.Headers)}
 	case status == http.StatusForbidden:
 		return c.forbidden(said)
 	case status == http.StatusNotFound:
@@ -73,10 +71,10 @@ func (c *Client) classifyStatus(err *api.HTTPError) error {
 }
 
 // classifyQuery reads the errors that GraphQL reports inside a 200.
-func (c *Client) classifyQuery(err *api.GraphQLError) error {
+func (c *Client) classifyQuery(err *api.GraphQLError, headers http.Header) error {
 	switch first := err.Errors[0]; first.Type {
 	case "RATE_LIMITED", "RATE_LIMIT":
-		return explain(ErrRateLimited, "reached the rate limit of %s: try again later", c.host)
+		return limited{c.host, statedWait(headers)}
 	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
 		return c.forbidden(first.Message)
 	case "UNPROCESSABLE":
@@ -118,14 +116,4 @@ func rateLimited(err *api.HTTPError) bool {
 	return err.StatusCode == http.StatusTooManyRequests || err.StatusCode == http.StatusForbidden &&
 		(err.Headers.Get("Retry-After") != "" || err.Headers.Get("X-Ratelimit-Remaining") == "0" ||
 			strings.Contains(err.Message, "rate limit"))
-}
-
-func limitEnd(headers http.Header) string {
-	if seconds, err := strconv.Atoi(headers.Get("Retry-After")); err == nil {
-		return fmt.Sprintf("in %s", time.Duration(seconds)*time.Second)
-	}
-	if reset, err := strconv.ParseInt(headers.Get("X-Ratelimit-Reset"), 10, 64); err == nil {
-		return "after " + time.Unix(reset, 0).Format("15:04 MST")
-	}
-	return "later"
 }
