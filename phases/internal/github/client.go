@@ -95,10 +95,15 @@ func (c *Client) send(ctx context.Context, request func(context.Context) error) 
 	return err
 }
 
-// read runs a GraphQL query, again if it gets no answer or meets a brief limit.
+// read runs a GraphQL query.
 func (c *Client) read(ctx context.Context, query string, vars variables, reply any) error {
+	return c.persist(ctx, func(ctx context.Context) error { return c.graphQL.DoWithContext(ctx, query, vars, reply) })
+}
+
+// persist sends a request that changes nothing, again if it gets no answer or meets a brief limit.
+func (c *Client) persist(ctx context.Context, request func(context.Context) error) error {
 	for attempt := 1; ; attempt++ {
-		err := c.send(ctx, func(ctx context.Context) error { return c.graphQL.DoWithContext(ctx, query, vars, reply) })
+		err := c.send(ctx, request)
 		if !errors.Is(err, ErrUnanswered) && !errors.Is(err, ErrTooQuick) || attempt == readAttempts {
 			return err
 		}

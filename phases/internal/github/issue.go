@@ -168,7 +168,7 @@ func (c *Client) Conversation(ctx context.Context, repo schema.Repository, numbe
 func (c *Client) CanWrite(ctx context.Context, repo schema.Repository, login string) (bool, error) {
 	var reply struct{ Permission string } // maintain is reported as write, and triage as read
 	path := fmt.Sprintf("repos/%s/collaborators/%s/permission", repo.FullName(), url.PathEscape(login))
-	err := c.classify(ctx, c.rest.DoWithContext(ctx, http.MethodGet, path, nil, &reply))
+	err := c.persist(ctx, func(ctx context.Context) error { return c.rest.DoWithContext(ctx, http.MethodGet, path, nil, &reply) })
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	} else if errors.Is(err, ErrForbidden) {

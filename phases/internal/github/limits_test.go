@@ -105,11 +105,14 @@ func TestWaitingIsBounded(t *testing.T) {
 		requests int
 		says     string
 	}{1800: {1, "try again after "}, 10: {readAttempts, "try again in 10s"}} {
-		withCanned(t, func(int) answer { return answer{200, limitedQuery, resetIn(seconds, "0")} }, func(t *testing.T, client *Client, server *canned) {
-			wantError(t, client.read(t.Context(), "{}", nil, nil), ErrRateLimited, want.says)
-			if len(server.times) != want.requests {
-				t.Errorf("requests at %v, want %d", server.times, want.requests)
-			}
+		always := func(int) answer { return answer{200, limitedQuery, resetIn(seconds, "0")} }
+		t.Run(want.says, func(t *testing.T) {
+			withCanned(t, always, func(t *testing.T, client *Client, server *canned) {
+				wantError(t, client.read(t.Context(), "{}", nil, nil), ErrRateLimited, want.says)
+				if len(server.times) != want.requests {
+					t.Errorf("requests at %v, want %d", server.times, want.requests)
+				}
+			})
 		})
 	}
 }
