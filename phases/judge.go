@@ -9,6 +9,7 @@ import (
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/secret"
 	"gh-review/phases/refine"
 	"gh-review/phases/review"
 	"gh-review/phases/trace"
@@ -29,7 +30,7 @@ func (r *run) judge(ctx context.Context) (schema.Review, error) {
 			return schema.Review{}, err
 		}
 	}
-	result := verdict.Decide(r.draft())
+	result := verdict.Decide(secret.WithoutPrivateQuotes(r.draft(), r.dossier))
 	result.Findings = r.converge(ctx, result.Findings)
 	return verdict.Decide(result), nil
 }

@@ -71,7 +71,7 @@ func (p *page) passages(code []Passage) {
 	for _, passage := range code {
 		if runs := passage.File.Listing(passage.Spans); len(runs) > 0 {
 			p.fileHeading(passage.File)
-			p.data(p.listing(runs))
+			p.fenced(p.listing(runs))
 		}
 	}
 }

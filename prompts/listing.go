@@ -18,7 +18,7 @@ const (
 func (p *page) changedFile(file schema.File, context []schema.Span) {
 	p.fileHeading(file)
 	if len(file.Hunks) > 0 {
-		p.data(p.listing(shownRuns(file, context)))
+		p.fenced(p.listing(shownRuns(file, context)))
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *page) digest(files []schema.File, budget int) {
 			shown = shown[:strings.LastIndexByte(shown[:share], '\n')+1] + "[the rest is not shown]"
 		}
 		if share > 0 && shown != "" {
-			p.data(shown)
+			p.fenced(shown)
 		}
 	}
 }

@@ -5,9 +5,11 @@ package prompts
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gh-review/schema"
 )
@@ -70,9 +72,15 @@ func (p *page) line(format string, args ...any) {
 
 func (p *page) heading(title string) { p.line("\n# %s", title) }
 
-// data writes text that we did not write. The fence is longer than any run of
-// backticks inside, so the text cannot close it and needs no escaping.
-func (p *page) data(content string) {
+// ownTag is the start of a tag such as those around candidates and items.
+var ownTag = regexp.MustCompile(`(?i)<(/?candidate\b|/item>|item id=)`)
+
+// data writes text that we did not write, in which nothing can pass for one of our tags.
+func (p *page) data(content string) { p.fenced(ownTag.ReplaceAllString(content, "&lt;$1")) }
+
+// fenced writes code exactly, so that it can be quoted. The fence is longer than
+// any run of backticks inside, so the text cannot close it.
+func (p *page) fenced(content string) {
 	longest, run := 2, 0
 	for _, b := range []byte(content) {
 		if run++; b != '`' {
@@ -100,7 +108,7 @@ func (p *page) list(title string, items []string) {
 
 // name writes a path or a symbol outside a fence, where it must stay one harmless word.
 func name(s string) string {
-	if strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) || strings.ContainsRune(" `<>\"", r) }) {
+	if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) || strings.ContainsRune(" `<>\"", r) }) {
 		return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "`", `\u0060`).Replace(strconv.Quote(s))
 	}
 	return s

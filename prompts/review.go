@@ -119,9 +119,15 @@ func (p *page) description(change schema.Change) {
 func otherFiles(change schema.Change, shown []schema.File) []string {
 	var others []string
 	for _, file := range change.Files {
+		if len(others) == mostOtherFiles {
+			if rest := len(change.Files) - len(shown) - len(others); rest > 0 {
+				others = append(others, fmt.Sprintf("and %d more", rest))
+			}
+			break
+		}
 		if !hasFile(shown, file.Path) {
 			others = append(others, fmt.Sprintf("%s (%s)", name(file.Path), file.Status))
 		}
 	}
-	return firstOf(others, mostOtherFiles)
+	return others
 }

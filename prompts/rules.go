@@ -30,7 +30,11 @@ func RulesUsed(d schema.Dossier) []schema.Rule {
 }
 
 func among(files, paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !slices.Contains(paths, file) })
+	wanted := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !wanted[file] })
 }
 
 // rulesFor narrows the rules to some files.

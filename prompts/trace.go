@@ -49,7 +49,7 @@ func (p *page) snippets(title string, snippets []schema.Snippet, budget int) {
 		} else {
 			p.line("\n## %s in the repository %s: %s. It may be private: describe it, never quote it", name(s.Path), name(s.Sibling), phrase(s.Why))
 		}
-		p.data(listing)
+		p.fenced(listing)
 	}
 	if len(cut) > 0 {
 		slices.Sort(cut)

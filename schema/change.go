@@ -10,14 +10,14 @@ type Change struct {
 
 // File returns the changed file that has, or had, this path.
 func (c Change) File(path string) (File, bool) {
-	for _, f := range c.Files {
-		if f.Path == path {
-			return f, true
+	for i := range c.Files {
+		if c.Files[i].Path == path {
+			return c.Files[i], true
 		}
 	}
-	for _, f := range c.Files {
-		if f.OldPath == path {
-			return f, true
+	for i := range c.Files {
+		if c.Files[i].OldPath == path {
+			return c.Files[i], true
 		}
 	}
 	return File{}, false
@@ -46,6 +46,7 @@ type Skip string
 
 const (
 	SkipBinary     Skip = "binary"
+	SkipNowBinary  Skip = "binary, but was text"
 	SkipExecutable Skip = "executable binary"
 	SkipSubmodule  Skip = "submodule"
 	SkipLFS        Skip = "Git LFS pointer"

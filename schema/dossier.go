@@ -32,10 +32,14 @@ func (d Dossier) Narrowed() bool {
 
 // FilesOf returns the files of a chunk.
 func (d Dossier) FilesOf(chunk Chunk) []File {
-	var files []File
+	wanted := make(map[string]bool, len(chunk.Files))
 	for _, path := range chunk.Files {
-		if file, ok := d.Change.File(path); ok {
-			files = append(files, file)
+		wanted[path] = true
+	}
+	var files []File
+	for i := range d.Change.Files {
+		if wanted[d.Change.Files[i].Path] {
+			files = append(files, d.Change.Files[i])
 		}
 	}
 	return files

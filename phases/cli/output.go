@@ -46,10 +46,17 @@ func (o output) print(review schema.Review, console *ui.Console) error {
 		if err != nil {
 			return err
 		}
-		if o.jq != "" {
-			return jq.Evaluate(bytes.NewReader(data), out, o.jq)
+		if o.jq == "" {
+			text = render.JSON(data)
+			break
 		}
-		text = string(data)
+		var selected bytes.Buffer
+		if err := jq.Evaluate(bytes.NewReader(data), &selected, o.jq); err != nil {
+			return err
+		}
+		if text = selected.String(); width > 0 { // a pipe gets the exact value
+			text = render.Text(text)
+		}
 	case o.format == "markdown":
 		text = render.Markdown(review)
 	default:

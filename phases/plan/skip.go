@@ -115,8 +115,13 @@ func gapKind(file schema.File) schema.GapKind {
 	switch file.Skipped {
 	case schema.SkipOutOfScope:
 		return schema.ScopeNarrowed
-	case schema.SkipVendored, schema.SkipExecutable, schema.SkipSubmodule:
+	case schema.SkipVendored, schema.SkipExecutable, schema.SkipSubmodule, schema.SkipNowBinary:
 		return schema.ChangedUnseen
+	case schema.SkipLFS:
+		if filetype.IsSource(file.Path) || filetype.IsProgram(file.Path) {
+			return schema.ChangedUnseen
+		}
+		return ""
 	case schema.SkipTooLarge, schema.SkipLongLine:
 		if file.Status == schema.Deleted || filetype.IsData(file.Path) || filetype.IsProse(file.Path) {
 			return schema.ChangedUnseen

@@ -97,7 +97,7 @@ func (p Pinned) Load(ctx context.Context, paths []string) (schema.Change, error)
 	if err := p.Repo.Prefetch(ctx, p.Subject.Host, p.Subject.Head, p.Subject.MergeBase); err != nil {
 		return schema.Change{}, err
 	}
-	deltas, err := p.Repo.Deltas(ctx, p.Subject.MergeBase, p.Subject.Head)
+	deltas, err := p.deltas(ctx)
 	if err != nil {
 		return schema.Change{}, err
 	}
@@ -106,6 +106,21 @@ func (p Pinned) Load(ctx context.Context, paths []string) (schema.Change, error)
 		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return selects(pattern, delta) })
 	})
 	return schema.Change{Subject: p.Subject, Title: secret.Mask(p.Title), Description: secret.Mask(p.Description), Files: files}, err
+}
+
+// deltas lists what differs, including the uncommitted work inside submodules that the pinned tree cannot hold.
+func (p Pinned) deltas(ctx context.Context) ([]git.Delta, error) {
+	deltas, err := p.Repo.Deltas(ctx, p.Subject.MergeBase, p.Subject.Head)
+	if err != nil || p.Subject.Mode != schema.UncommittedMode {
+		return deltas, err
+	}
+	unsaved, err := p.Repo.UnsavedSubmodules(ctx)
+	for _, submodule := range unsaved {
+		if !slices.ContainsFunc(deltas, func(delta git.Delta) bool { return delta.New.Path == submodule.New.Path }) {
+			deltas = append(deltas, submodule)
+		}
+	}
+	return deltas, err
 }
 
 // fromRoot reads each path from the current folder, as git does, and failing that from the root.

@@ -1,11 +1,32 @@
 package scope
 
 import (
+	"cmp"
+	"path"
 	"strings"
 	"testing"
 
 	"gh-review/schema"
 )
+
+func FuzzParseTarget(f *testing.F) {
+	for _, text := range []string{"PR #12", "acme/shop#12", "git.example.com/acme/shop/pull/12.diff", "https://github.com/acme/%2e%2e/pull/1?w=1", "author:fix/12", "-x"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		target, err := ParseTarget(text)
+		switch repo := target.Repository; {
+		case err != nil && target != (Target{}):
+			t.Errorf("got %+v with an error", target)
+		case target.Number < 0 || target.Number > 0 && target.Branch != "":
+			t.Errorf("%+v is not one target", target)
+		case strings.HasPrefix(target.Branch, "-") || strings.Contains(target.Branch, ".."):
+			t.Errorf("git would take %q for an option or a range", target.Branch)
+		case repo != (schema.Repository{}) && strings.Count(path.Join("store", cmp.Or(repo.Host, "host"), repo.Owner, repo.Name), "/") != 3:
+			t.Errorf("%+v leaves its folder", repo)
+		}
+	})
+}
 
 func TestParseTarget(t *testing.T) {
 	on := func(host string) Target {

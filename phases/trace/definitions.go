@@ -31,7 +31,7 @@ func dependencies(ctx context.Context, t *tree, files []schema.File) []dependenc
 	t.readModules(ctx, files)
 	var needs []dependency
 	for _, file := range files {
-		if outline.Family(file.Path) != "" && !filetype.IsTest(file.Path) && file.Class != schema.StyleClass && file.Class != schema.RefactorClass {
+		if len(needs) < 3*mostDependencies && outline.Family(file.Path) != "" && !filetype.IsTest(file.Path) && file.Class != schema.StyleClass && file.Class != schema.RefactorClass {
 			own := t.dependenciesOf(file)
 			needs = append(needs, own[:min(len(own), max(8, mostDependencies/len(files)))]...)
 		}

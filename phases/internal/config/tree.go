@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -76,7 +77,7 @@ func (f Folder) Read(_ context.Context, paths ...string) (map[string]string, err
 		if err != nil {
 			return nil, err
 		}
-		texts[name] = diff.Decode(content)
+		texts[name] = secret.Mask(diff.Decode(content))
 	}
 	return texts, nil
 }

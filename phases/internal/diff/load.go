@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
@@ -85,16 +87,31 @@ type blob struct {
 	tooLarge bool
 }
 
+// needsReading is false for content that is unchanged, unless its new name or mode makes a program of it.
+func (p pending) needsReading() bool {
+	return p.Old.ID != p.New.ID || p.Old.Mode != p.New.Mode && p.New.Mode == schema.ExecutableMode ||
+		filetype.IsSource(p.New.Path) && !filetype.IsSource(p.Old.Path) || filetype.IsProgram(p.New.Path) && !filetype.IsProgram(p.Old.Path)
+}
+
+// named is the blob as it is under a path: source is text whatever it looks like.
+func (b blob) named(path string) blob {
+	if b.binary && !filetype.IsSource(path) {
+		return blob{binary: true}
+	}
+	b.binary = false
+	return b
+}
+
 func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string]blob, error) {
-	isCode := map[string]bool{}
+	isSource := map[string]bool{}
 	var ids []string
 	for _, p := range files {
 		for _, entry := range []git.Entry{p.Old, p.New} {
-			if entry.ID != "" && entry.Mode != schema.SubmoduleMode && p.Old.ID != p.New.ID {
-				if _, seen := isCode[entry.ID]; !seen {
+			if entry.ID != "" && entry.Mode != schema.SubmoduleMode && p.needsReading() {
+				if _, seen := isSource[entry.ID]; !seen {
 					ids = append(ids, entry.ID)
 				}
-				isCode[entry.ID] = isCode[entry.ID] || filetype.IsCode(entry.Path)
+				isSource[entry.ID] = isSource[entry.ID] || filetype.IsSource(entry.Path)
 			}
 		}
 	}
@@ -109,20 +126,23 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 			small = append(small, id)
 			continue
 		}
-		start, err := repo.Peek(ctx, id, sniffLength)
-		if err != nil {
-			return nil, err
+		var start []byte
+		if !isSource[id] {
+			if start, err = repo.Peek(ctx, id, sniffLength); err != nil {
+				return nil, err
+			}
 		}
-		blobs[id] = blob{tooLarge: true, binary: !isCode[id] && isBinary(start)}
+		blobs[id] = blob{tooLarge: true, binary: isBinary(start)}
 	}
 	held := 0
 	return blobs, repo.ReadBlobs(ctx, small, MaxFileBytes, func(id string, content []byte) error {
-		if !isCode[id] && isBinary(content) {
+		binary := isBinary(content)
+		if binary && !isSource[id] {
 			blobs[id] = blob{binary: true}
 			return nil
 		}
 		_, isUTF16 := utf16Order(content)
-		b := blob{id: id, text: Decode(content), opaque: isUTF16 || hasNUL(content)}
+		b := blob{id: id, text: Decode(content), binary: binary, opaque: isUTF16 || hasNUL(content)}
 		blobs[id] = b
 		const lineOverhead = 16
 		if held += len(b.text) + lineOverhead*strings.Count(b.text, "\n"); held > maxTextBytes {
@@ -134,8 +154,8 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 
 // examine finds the file's two versions, and skips the file if they cannot be read as text.
 func (p *pending) examine(blobs map[string]blob) {
-	if p.Old.ID != p.New.ID {
-		p.old, p.new = blobs[p.Old.ID], blobs[p.New.ID]
+	if p.needsReading() {
+		p.old, p.new = blobs[p.Old.ID].named(p.Old.Path), blobs[p.New.ID].named(p.New.Path)
 	}
 	f, current := p.file, p.new
 	if f.Status == schema.Deleted {
@@ -146,22 +166,21 @@ func (p *pending) examine(blobs map[string]blob) {
 		f.Skipped = schema.SkipSubmodule
 	case p.new.binary && (f.NewMode == schema.ExecutableMode || filetype.IsProgram(f.Path)):
 		f.Skipped = schema.SkipExecutable
+	case p.new.binary && p.old.text != "" && !lfsPointer.MatchString(p.old.text):
+		f.Skipped = schema.SkipNowBinary
 	case current.binary:
 		f.Skipped = schema.SkipBinary
-	case current.tooLarge:
+	case current.tooLarge && p.Old.ID != p.New.ID, current.tooLarge && filetype.IsSource(f.Path) && f.Path != f.OldPath:
 		f.Skipped = schema.SkipTooLarge
-	case isLFSPointer(current.text):
+	case lfsPointer.MatchString(current.text):
 		f.Skipped = schema.SkipLFS
 	}
-	f.Opaque = p.old.opaque || p.new.opaque || p.old.binary || p.old.tooLarge
+	f.Opaque = p.old.opaque || p.new.opaque || p.old.binary || p.old.tooLarge || !utf8.ValidString(f.Path)
 	f.Remarks = p.remarks()
 }
 
-func isLFSPointer(text string) bool {
-	lines := SplitLines(text[:min(len(text), 1024)])
-	return len(lines) == 3 && strings.HasPrefix(lines[0], "version https://git-lfs.") &&
-		strings.HasPrefix(lines[1], "oid sha256:") && strings.HasPrefix(lines[2], "size ")
-}
+// lfsPointer is exact, so that no code can ride along in a file that is skipped.
+var lfsPointer = regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:[0-9a-f]{1,64}\r?\nsize \d+\s*$`)
 
 func (p *pending) remarks() []string {
 	var remarks []string
@@ -176,9 +195,9 @@ func (p *pending) remarks() []string {
 	remark(f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode, "mode changed from "+f.OldMode+" to "+f.NewMode)
 	remark(p.Old.ID == p.New.ID, "content unchanged")
 	remark(f.Status == schema.Added && after == "", "empty")
-	remark(p.old.binary || p.old.tooLarge, "the old version is binary or too large to show, so every line appears as added")
+	remark((p.old.binary || p.old.tooLarge) && after != "", "the old version is binary or too large to show, so every line appears as added")
 	remark(edited && strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"), "line endings changed")
 	remark(edited && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"), "the final newline was added or removed")
-	remark(edited && before == after, "only the encoding changed")
+	remark(edited && before == after && p.Old.ID != p.New.ID, "only the encoding changed")
 	return remarks
 }

@@ -25,6 +25,8 @@ func Decode(content []byte) string {
 // utf16Order recognises UTF-16 by its byte-order mark, or by ASCII text with every other byte zero.
 func utf16Order(content []byte) (unicode.Endianness, bool) {
 	switch {
+	case len(content) > 2 && !hasNUL(content) && utf8.Valid(content[2:]):
+		return unicode.LittleEndian, false // a mark in front of plain text would turn it into nonsense
 	case bytes.HasPrefix(content, []byte{0xFF, 0xFE}):
 		return unicode.LittleEndian, true
 	case bytes.HasPrefix(content, []byte{0xFE, 0xFF}):

@@ -20,6 +20,8 @@ var (
 	codeExtensions = set(`.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .java .kt .kts .cs .rs .c .h .cc .cpp
 		.cxx .hpp .hh .hxx .m .mm .rb .rake .php .swift .scala .groovy .gradle .dart .lua .pl .ex .exs .erl .hs .ml .clj .zig
 		.sh .bash .zsh .fish .ps1 .psm1 .bat .cmd .sql .tf .vim .r .jl`)
+	setupExtensions = set(`.yml .yaml .toml .ini .cfg .conf .env .properties .html .htm .css .mk .cmake .dockerfile`)
+	setupNames      = set(`dockerfile containerfile makefile gnumakefile jenkinsfile gemfile rakefile justfile package.json`)
 	proseExtensions = set(`.md .mdx .markdown .rst .adoc .txt`)
 	dataExtensions  = set(`.json .jsonl .ndjson .csv .tsv .svg .map .snap .golden .geojson .xml .po .pot .log .har .pem`)
 	programs        = set(`.exe .dll .so .dylib .a .o .jar .class .wasm .pyc .pyd .node .msi .apk .deb .rpm .whl`)
@@ -45,6 +47,11 @@ func under(file string, folders map[string]bool) bool {
 
 // IsCode reports whether the file is written in a programming language.
 func IsCode(file string) bool { return codeExtensions[extension(file)] }
+
+// IsSource reports whether a program follows what the file says, so that it is text whatever bytes it holds.
+func IsSource(file string) bool {
+	return IsCode(file) || setupExtensions[extension(file)] || setupNames[strings.ToLower(path.Base(file))]
+}
 
 // IsProse reports whether the file is documentation.
 func IsProse(file string) bool { return proseExtensions[extension(file)] }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -31,7 +32,7 @@ func (r *Repo) treeOfIndexCopy(ctx context.Context, addAll bool) (string, error)
 			return "", err
 		}
 		if addAll {
-			if err := r.withoutFilters(r.git("add", "--all")).with("GIT_INDEX_FILE=" + index).run(ctx); err != nil {
+			if err := r.addAll(ctx, "GIT_INDEX_FILE="+index); err != nil {
 				return "", err
 			}
 		}
@@ -65,20 +66,24 @@ func copyIndex(from, to string) error {
 func (r *Repo) withoutFilters(c command) command {
 	for _, kind := range []string{"clean", "smudge", "process"} {
 		for _, name := range r.subsections("filter", kind) {
-			c = c.setting("filter."+name+"."+kind+"=", "filter."+name+".required=false")
+			c.blanked = slices.Concat(c.blanked, []string{"filter." + name + "." + kind, "filter." + name + ".required"})
 		}
 	}
 	return c
 }
 
 // WithAttribute returns those of the paths for which the attribute is set in a revision.
+// It asks in a scratch repository, where the user's info/attributes has no say.
 func (r *Repo) WithAttribute(ctx context.Context, revision, attribute string, paths []string) (map[string]bool, error) {
 	return temporary(func(dir string) (map[string]bool, error) {
-		index := "GIT_INDEX_FILE=" + filepath.Join(dir, "index")
-		if err := r.git("read-tree", revision).with(index).run(ctx); err != nil {
+		scratch, err := r.borrow(ctx, dir)
+		if err != nil {
 			return nil, err
 		}
-		fields, err := r.git("check-attr", "--cached", "-z", "--stdin", attribute).with(index).
+		if err := scratch.git("read-tree", revision).run(ctx); err != nil {
+			return nil, err
+		}
+		fields, err := scratch.git("check-attr", "--cached", "-z", "--stdin", attribute).
 			input(strings.Join(paths, "\x00") + "\x00").fields(ctx)
 		set := map[string]bool{}
 		for i := 0; i+2 < len(fields); i += 3 {

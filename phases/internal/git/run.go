@@ -21,6 +21,7 @@ var pinnedSettings = []string{
 	"core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false", "color.ui=false",
 	"diff.suppressBlankEmpty=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8",
 	"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false", "submodule.recurse=false",
+	"core.useReplaceRefs=false", "core.ignoreStat=false",
 }
 
 // locationVariables choose the repository. A hook that runs us sets them for its own.
@@ -29,9 +30,11 @@ var locationVariables = []string{
 }
 
 var outputVariables = []string{
-	"GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_ATTR_SOURCE",
+	"GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_ATTR_SOURCE", "GIT_CONFIG", "GIT_SHALLOW_FILE", "GIT_NAMESPACE",
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
+
+const blankVariable = "GH_REVIEW_BLANK"
 
 // Error is a git command that failed.
 type Error struct {
@@ -52,6 +55,7 @@ type command struct {
 	dir      string
 	args     []string
 	settings []string // NAME=VALUE
+	blanked  []string // settings to empty, whose names may hold an "=" that -c would split at
 	env      []string
 	stdin    string
 }
@@ -76,6 +80,9 @@ func (c command) stream(ctx context.Context, read func(io.Reader) error) error {
 	var args []string
 	for _, setting := range slices.Concat(pinnedSettings, c.settings) {
 		args = append(args, "-c", setting)
+	}
+	for _, name := range c.blanked {
+		args = append(args, "--config-env="+name+"="+blankVariable)
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -139,10 +146,11 @@ func (c command) run(ctx context.Context) error {
 func environment() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(locationVariables, name) || slices.Contains(outputVariables, name)
+		return slices.Contains(locationVariables, name) || slices.Contains(outputVariables, name) || strings.HasPrefix(name, "GIT_TRACE")
 	})
 	return append(inherited, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
-		"GIT_NO_REPLACE_OBJECTS=1", "GIT_ATTR_NOSYSTEM=1")
+		"GIT_NO_REPLACE_OBJECTS=1", "GIT_ATTR_NOSYSTEM=1", "GIT_GRAFT_FILE=", blankVariable+"=",
+		"GIT_TRACE2=0", "GIT_TRACE2_EVENT=0", "GIT_TRACE2_PERF=0")
 }
 
 // complaint is git's standard error on one line.

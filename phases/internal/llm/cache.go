@@ -2,7 +2,9 @@ package llm
 
 import (
 	"cmp"
+	"strings"
 
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -46,9 +48,23 @@ func (c *Client) recall(key string, accept func(content string) error) bool {
 	return found
 }
 
+// masked is a reply's JSON without secrets, and without the prose around it.
+func masked(content string) string {
+	objects, err := outerObjects(content)
+	if err != nil {
+		return content // it will be refused, for this same reason
+	}
+	texts := make([]string, len(objects))
+	for i, object := range objects {
+		texts[i] = secret.MaskJSON(string(object))
+	}
+	return strings.Join(texts, "\n")
+}
+
 // keeping stores what accept takes. A reply that cannot be stored is still used.
 func (c *Client) keeping(key, name string, accept func(content string) error) func(string) error {
 	return func(content string) error {
+		content = masked(content)
 		err := accept(content)
 		if err == nil && c.cache != nil {
 			if failure := c.cache.SaveReply(key, name, content); failure != nil {

@@ -108,7 +108,11 @@ func (l line) faded() line {
 
 // Line makes any text one inert line of bounded length, fit for a terminal or a CI log.
 func Line(s string) string {
-	return disarm(clip(visible(strings.Join(strings.Fields(s), " ")), maxText))
+	const notice = " (cut for length)"
+	if s = visible(strings.Join(strings.Fields(s), " ")); len(s) > maxText {
+		s = clip(s, maxText-len(notice)) + notice
+	}
+	return disarm(s)
 }
 
 // visible replaces what could drive a terminal, reorder text or hide in it with
@@ -116,11 +120,15 @@ func Line(s string) string {
 // scripts and emoji are spelled with them.
 func visible(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\t' && !unicode.Is(unicode.Join_Control, r) && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+		if unsafe(r) {
 			return utf8.RuneError
 		}
 		return r
 	}, s)
+}
+
+func unsafe(r rune) bool {
+	return r != '\t' && !unicode.Is(unicode.Join_Control, r) && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
 var commandStart = regexp.MustCompile(`(?m)^([\s\p{Z}]*)::`)

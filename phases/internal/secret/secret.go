@@ -3,6 +3,7 @@ package secret
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
 	"regexp"
 	"slices"
@@ -39,6 +40,22 @@ func Find(text string) []Match {
 
 // Mask replaces each secret by a marker such as (masked:aws-key). Lines keep their numbers.
 func Mask(text string) string { return Replace(text, Find(text)) }
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// MaskJSON masks each string of a valid document. Escapes would hide a secret from Mask.
+func MaskJSON(document string) string {
+	return jsonString.ReplaceAllStringFunc(document, func(literal string) string {
+		var text string
+		_ = json.Unmarshal([]byte(literal), &text) // the document is valid
+		found := Find(text)
+		if len(found) == 0 {
+			return literal
+		}
+		masked, _ := json.Marshal(Replace(text, found))
+		return string(masked)
+	})
+}
 
 // Replace is Mask for a caller that has the result of Find already.
 func Replace(text string, matches []Match) string {

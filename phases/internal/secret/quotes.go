@@ -1,0 +1,136 @@
+package secret
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// A run of words this long, in both measures, is a quote. A shorter one is a name or a coincidence.
+const (
+	quoteWords = 4
+	quoteBytes = 24
+)
+
+const withheld = "(private text)"
+
+// proseWord takes each character of a script that is written without spaces for a word.
+var proseWord = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\x00-/:-@\[-\x60{-\x7f\p{P}\p{S}\p{Z}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+`)
+
+// WithoutPrivateQuotes removes from what models wrote each verbatim run of a sibling repository,
+// the knowledge base or a ticket's comments, unless the change itself has the same words.
+func WithoutPrivateQuotes(review schema.Review, d schema.Dossier) schema.Review {
+	private := privateRuns(d)
+	if len(private) == 0 {
+		return review
+	}
+	scrub := func(texts ...*string) {
+		for _, text := range texts {
+			*text = without(private, *text)
+		}
+	}
+	finding := func(f *schema.Finding) {
+		proposed := f.Replacement
+		scrub(&f.Claim, &f.Why, &f.Evidence, &f.Fix, &f.Reason, &f.Quote, &f.Replacement)
+		f.Applies = f.Applies && f.Replacement == proposed
+		f.Wordings = edited(f.Wordings, func(w *schema.Wording) { scrub(&w.Claim, &w.Why) })
+	}
+	scrub(&review.Overview.Summary, &review.Overview.Risk)
+	review.Overview.Changes = edited(review.Overview.Changes, func(c *schema.ChangeNote) { scrub(&c.Text) })
+	review.Files = edited(review.Files, func(f *schema.FileEntry) { scrub(&f.Summary) })
+	review.Premises = edited(review.Premises, func(p *schema.Premise) { scrub(&p.Reason) })
+	review.Criteria = edited(review.Criteria, func(c *schema.Criterion) { scrub(&c.Evidence) })
+	review.Checklist = edited(review.Checklist, func(i *schema.Item) { scrub(&i.Claim, &i.Evidence) })
+	review.Findings, review.Fixed = edited(review.Findings, finding), edited(review.Fixed, finding)
+	return review
+}
+
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}
+
+func privateRuns(d schema.Dossier) map[string]bool {
+	private := map[string]bool{}
+	hidden, open := sources(d)
+	for _, text := range hidden {
+		for run := range runs(text) {
+			private[run] = true
+		}
+	}
+	for i := 0; i < len(open) && len(private) > 0; i++ {
+		for run := range runs(open[i]) {
+			delete(private, run)
+		}
+	}
+	return private
+}
+
+// sources sorts what models read by whether the pull request's readers can read it too.
+func sources(d schema.Dossier) (hidden, open []string) {
+	hidden, open = slices.Clone(d.Recollections), []string{d.Change.Title, d.Change.Description}
+	add := func(private bool, text string) {
+		if private {
+			hidden = append(hidden, text)
+		} else {
+			open = append(open, text)
+		}
+	}
+	for _, ticket := range d.Request.Tickets {
+		hidden = append(hidden, ticket.Comments...)
+	}
+	for _, criterion := range d.Request.Criteria {
+		open = append(open, criterion.Text)
+	}
+	for _, rule := range d.Rules {
+		add(rule.Kind == schema.WorkspaceRule, rule.Text)
+	}
+	for _, snippet := range d.Trace.Snippets {
+		add(snippet.Sibling != "", strings.Join(snippet.Excerpt.Lines, "\n"))
+	}
+	if len(hidden) > 0 {
+		for _, file := range d.Change.Files {
+			open = append(open, strings.Join(file.Old, "\n"), strings.Join(file.New, "\n"))
+		}
+	}
+	return hidden, open
+}
+
+// runs yields, from each word on, the shortest run that counts as a quote, and where it lies.
+// Case, spacing and punctuation do not count, since a model changes them as it quotes.
+func runs(text string) iter.Seq2[string, Match] {
+	return func(yield func(string, Match) bool) {
+		words := proseWord.FindAllStringIndex(text, -1)
+		for i, first := range words {
+			var run []byte
+			for n, last := range words[i:] {
+				if run = append(run, text[last[0]:last[1]]...); n+1 >= quoteWords && len(run) >= quoteBytes {
+					if !yield(strings.ToLower(string(run)), Match{Start: first[0], End: last[1]}) {
+						return
+					}
+					break
+				}
+			}
+		}
+	}
+}
+
+func without(private map[string]bool, text string) string {
+	var kept strings.Builder
+	from := 0
+	for run, at := range runs(text) {
+		if private[run] {
+			if at.Start >= from {
+				kept.WriteString(text[from:at.Start] + withheld)
+			}
+			from = at.End
+		}
+	}
+	return kept.String() + text[from:]
+}
