@@ -3,6 +3,7 @@ package phases
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -23,8 +24,11 @@ func (r *run) takeUserConfig() error {
 	if err != nil {
 		return err
 	}
-	saved := llm.Choice{Model: user.Models.Model, Second: user.Models.SecondModel, Adjudicator: user.Models.Adjudicator}
-	r.Models = r.Models.Over(saved, os.Getenv)
+	if r.roles, err = llm.ResolveFor(user, r.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
+		r.noModel = err
+	} else if err != nil {
+		return err
+	}
 	r.useBrain = user.NanoBrain
 	r.workspace, err = config.Workspace(r.Workspace, user)
 	return err

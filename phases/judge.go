@@ -98,7 +98,7 @@ func (r *run) converge(ctx context.Context, findings []schema.Finding) []schema.
 }
 
 func (r *run) panel() review.Panel {
-	return review.Panel{First: r.roles.First, Second: r.roles.Second, Quick: r.Quick}
+	return review.Panel{Roles: r.roles, Quick: r.Quick}
 }
 
 func (r *run) entries() []checklist.Entry { return checklist.Build(r.dossier, r.brief.Checklist) }

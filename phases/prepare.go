@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -67,11 +66,6 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(llm.Options{Observer: console})}
 	err := r.takeUserConfig()
 	if err != nil {
-		return nil, err
-	}
-	if r.roles, err = llm.Resolve(r.Models, os.Getenv); errors.Is(err, llm.ErrNoModel) || errors.Is(err, llm.ErrKey) {
-		r.noModel = err
-	} else if err != nil {
 		return nil, err
 	}
 	if r.plan, err = readDocument("plan", options.Plan); err != nil {

@@ -11,8 +11,8 @@ import (
 
 // Panel is who reviews.
 type Panel struct {
-	First, Second llm.Model
-	Quick         bool
+	llm.Roles
+	Quick bool
 }
 
 // assignment is some files for one reviewer to read.
@@ -51,7 +51,7 @@ func (p Panel) assign(d schema.Dossier) []assignment {
 	for _, chunk := range d.Chunks {
 		job := assignment{chunk: chunk.ID}.narrowedTo(d, d.FilesOf(chunk))
 		add := func(reviewer string, model llm.Model) {
-			job.model = model
+			job.model = p.For(reviewer, model)
 			job.role = prompts.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
 			if reviewer == schema.QualityReviewer {
 				job.role.Hints = hints(d, chunk)
@@ -74,9 +74,10 @@ func (p Panel) assign(d schema.Dossier) []assignment {
 		}
 	}
 	if len(d.Chunks) > 1 && !p.Quick {
+		model := p.For(schema.SweepReviewer, p.Second)
 		assignments = append(assignments, assignment{
-			role: prompts.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: p.Second,
-			material: prompts.SweepMaterial(d, p.Second.PromptBytes()),
+			role: prompts.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: model,
+			material: prompts.SweepMaterial(d, model.PromptBytes()),
 		})
 	}
 	return assignments

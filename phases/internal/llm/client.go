@@ -47,7 +47,7 @@ type Client struct {
 
 	mu       sync.Mutex
 	spent    ledger
-	unusable map[Model]error
+	unusable map[string]error
 	fatal    error
 }
 
@@ -57,7 +57,7 @@ func NewClient(options Options) *Client {
 		slots:    semaphore.NewWeighted(int64(cmp.Or(max(options.Jobs, 0), 8))),
 		timeout:  cmp.Or(max(options.Timeout, 0), 10*time.Minute),
 		observer: cmp.Or[Observer](options.Observer, unobserved{}),
-		unusable: map[Model]error{},
+		unusable: map[string]error{},
 	}
 }
 
@@ -134,14 +134,14 @@ func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
 func (c *Client) knownFailure(m Model) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.unusable[m]
+	return c.unusable[m.String()]
 }
 
 func (c *Client) giveUp(m Model, failed *failure) error {
 	if failed.fatal {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.unusable[m] = failed
+		c.unusable[m.String()] = failed
 		c.fatal = cmp.Or[error](c.fatal, failed)
 	}
 	return failed

@@ -78,6 +78,9 @@ func responseFailure(m Model, status int, header http.Header, body []byte) *fail
 		said = fmt.Sprintf("HTTP %d: %s", status, said)
 	}
 	switch {
+	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
+		return &failure{fatal: true, cause: fmt.Errorf("%s redirects to %s, where its key is not sent; if you trust that address, make it the base URL",
+			m, m.quote(header.Get("Location")))}
 	case status == http.StatusPaymentRequired || emptyAccount.Match(body):
 		return &failure{fatal: true, cause: fmt.Errorf("the account for %s has no credit (%s); add some or choose another --model", m, said)}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || invalidKey.Match(body):
@@ -116,8 +119,11 @@ func (m Model) host() string {
 // quote makes an endpoint's words fit for a message: one short, printable line without the key.
 func (m Model) quote(text string) string {
 	const longest, shortestSecret = 300, 8 // a shorter key is a placeholder, and would match ordinary words
-	if len(m.key) >= shortestSecret {
-		text = strings.ReplaceAll(text, m.key, "[key]")
+	for _, value := range m.secrets() {
+		if len(value) >= shortestSecret {
+			escaped := strings.ReplaceAll(value, "/", `\/`)
+			text = strings.NewReplacer(value, "[key]", escaped, "[key]", url.QueryEscape(value), "[key]").Replace(text)
+		}
 	}
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 	if runes := []rune(text); len(runes) > longest {

@@ -3,7 +3,10 @@ package llm
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"gh-review/schema"
 )
 
 // Model is one model at one endpoint.
@@ -13,6 +16,9 @@ type Model struct {
 	key      string
 	context  int // in tokens
 	price    price
+	effort   string
+	images   *bool // nil if the name decides
+	headers  []schema.Header
 }
 
 // String is the model as the user would write it.
@@ -43,12 +49,16 @@ type provider struct {
 	local   bool // free, and with a small context
 	// cutsPrompts marks a server that shortens a long prompt and reports no error.
 	cutsPrompts bool
-	agent       *agent // a program that answers in place of an endpoint
+	// ignoresFormat marks an endpoint that may not show the model the schema in response_format.
+	ignoresFormat bool
+	caches        bool            // takes OpenAI's fields for prompt caching
+	settings      schema.Provider // from the user's file
+	agent         *agent          // a program that answers in place of an endpoint
 }
 
 var providers = []provider{
-	{name: "openai", baseURL: "https://api.openai.com/v1/", keyVar: openAIKeyVar},
-	{name: "anthropic", baseURL: "https://api.anthropic.com/v1/", keyVar: anthropicKeyVar},
+	{name: "openai", baseURL: "https://api.openai.com/v1/", keyVar: openAIKeyVar, caches: true},
+	{name: "anthropic", baseURL: "https://api.anthropic.com/v1/", keyVar: anthropicKeyVar, ignoresFormat: true},
 	{name: "openrouter", baseURL: "https://openrouter.ai/api/v1/", keyVar: openRouterKeyVar},
 	{name: "gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai/", keyVar: "GEMINI_API_KEY"},
 	{name: "ollama", baseURL: "http://localhost:11434/v1/", local: true, cutsPrompts: true},
@@ -94,7 +104,7 @@ func newModel(p provider, name, key string) Model {
 	switch {
 	case p.local:
 		m.context, m.price = localContext, price{known: true}
-	case isListed && p.name != "" && p.agent == nil: // a gateway has its own prices and limits
+	case isListed && slices.ContainsFunc(providers, func(builtIn provider) bool { return builtIn.name == p.name }) && p.agent == nil: // a gateway has its own prices and limits
 		m.context, m.price = listedContext, listed
 	}
 	return m

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,16 +42,28 @@ func (c Choice) Over(saved Choice, getenv func(string) string) Choice {
 }
 
 // Roles holds the two reviewing models and the one that rules on their findings.
-type Roles struct{ First, Second, Adjudicator Model }
+type Roles struct {
+	First, Second, Adjudicator Model
+	Reviewers                  map[string]Model // those that have a model of their own
+}
 
 // Describe names the models for a report.
 func (r Roles) Describe() schema.Models {
+	first, second := r.For(schema.LogicReviewer, r.First), r.For(schema.SecondLogicReviewer, r.Second)
 	return schema.Models{
-		First:       r.First.String(),
-		Second:      r.Second.String(),
+		First:       first.String(),
+		Second:      second.String(),
 		Adjudicator: r.Adjudicator.String(),
-		OneFamily:   r.First.family() == r.Second.family(),
+		OneFamily:   first.family() == second.family(),
 	}
+}
+
+// For returns the reviewer's own model, or else the usual one.
+func (r Roles) For(reviewer string, usual Model) Model {
+	if own, found := r.Reviewers[reviewer]; found {
+		return own
+	}
+	return usual
 }
 
 // The pinned models.
@@ -63,17 +75,20 @@ const (
 
 // DefaultRoles returns the pinned models without keys. They serve for an estimate, not for a call.
 func DefaultRoles() Roles {
-	anthropic, _ := findProvider("anthropic")
-	openAI, _ := findProvider("openai")
-	return Roles{newModel(anthropic, sonnet, ""), newModel(openAI, gpt, ""), newModel(anthropic, opus, "")}
+	d := directory{providers: providers}
+	anthropic, openAI := *d.find("anthropic"), *d.find("openai")
+	return Roles{First: newModel(anthropic, sonnet, ""), Second: newModel(openAI, gpt, ""), Adjudicator: newModel(anthropic, opus, "")}
 }
 
 // Resolve fills each role from the flags, then the environment, then the pinned defaults.
-func Resolve(choice Choice, getenv func(string) string) (Roles, error) {
-	env := func(name string) string { return strings.TrimSpace(getenv(name)) }
+func Resolve(choice Choice, getenv func(string) string, own ...schema.Provider) (Roles, error) {
+	d, err := newDirectory(getenv, own)
+	if err != nil {
+		return Roles{}, err
+	}
 	choice = choice.Over(Choice{}, getenv)
 	if choice.Model == "" {
-		choice = choice.or(pinned(env))
+		choice = choice.or(d.pinned())
 	}
 	only := cmp.Or(choice.Model, choice.Second, choice.Adjudicator)
 	if only == "" {
@@ -81,25 +96,50 @@ func Resolve(choice Choice, getenv func(string) string) (Roles, error) {
 	}
 	choice = choice.or(Choice{only, only, only})
 
-	first, firstErr := parseModel(choice.Model, env)
-	second, secondErr := parseModel(choice.Second, env)
-	adjudicator, adjudicatorErr := parseModel(choice.Adjudicator, env)
+	first, firstErr := d.model(choice.Model)
+	second, secondErr := d.model(choice.Second)
+	adjudicator, adjudicatorErr := d.model(choice.Adjudicator)
 	if err := cmp.Or(firstErr, secondErr, adjudicatorErr); err != nil {
 		return Roles{}, err
 	}
-	return Roles{first, second, adjudicator}, nil
+	return Roles{First: first, Second: second, Adjudicator: adjudicator}, nil
+}
+
+// ResolveFor is Resolve with all of the user's file, which a model named for this run overrides.
+func ResolveFor(user schema.UserConfig, flags Choice, getenv func(string) string) (Roles, error) {
+	named := flags.Over(Choice{}, getenv)
+	saved := Choice{user.Models.Model, user.Models.SecondModel, user.Models.Adjudicator}
+	roles, err := Resolve(named.Over(saved, getenv), getenv, user.Providers...)
+	if err != nil || named.Model != "" {
+		return roles, err
+	}
+	if named.Second != "" {
+		user.Reviewers.SecondLogic = ""
+	}
+	roles.Reviewers = map[string]Model{}
+	written := user.Reviewers.ByName()
+	for _, reviewer := range slices.Sorted(maps.Keys(written)) {
+		if name := written[reviewer]; name != "" {
+			own, err := Resolve(Choice{name, name, name}, getenv, user.Providers...)
+			if err != nil {
+				return Roles{}, fmt.Errorf("the %s reviewer in your review.yml: %w", reviewer, err)
+			}
+			roles.Reviewers[reviewer] = own.First
+		}
+	}
+	return roles, nil
 }
 
 // pinned picks the defaults that the keys reach, preferring a vendor's own endpoint.
-func pinned(env func(string) string) Choice {
+func (d *directory) pinned() Choice {
 	var choice Choice
-	if env(anthropicKeyVar) != "" {
+	if d.hasKey("anthropic") {
 		choice.Model, choice.Adjudicator = "anthropic:"+sonnet, "anthropic:"+opus
 	}
-	if env(openAIKeyVar) != "" {
+	if d.hasKey("openai") {
 		choice.Second = "openai:" + gpt
 	}
-	if env(openRouterKeyVar) != "" {
+	if d.hasKey("openrouter") {
 		choice = choice.or(Choice{
 			"openrouter:anthropic/claude-sonnet-4.6", "openrouter:openai/" + gpt, "openrouter:anthropic/claude-opus-4.6",
 		})
@@ -107,44 +147,32 @@ func pinned(env func(string) string) Choice {
 	return choice.or(Choice{choice.Second, choice.Adjudicator, choice.Second})
 }
 
-func findProvider(name string) (provider, bool) {
-	i := slices.IndexFunc(providers, func(p provider) bool { return p.name == name })
-	if i < 0 {
-		return provider{}, false
-	}
-	return providers[i], true
-}
-
-func parseModel(written string, env func(string) string) (Model, error) {
+func (d *directory) model(written string) (Model, error) {
 	prefix, name, hasColon := strings.Cut(written, ":")
-	p, known := findProvider(prefix)
-	if !known || !hasColon {
-		return customModel(written, env)
-	}
-	if name == "" {
+	p := d.find(prefix)
+	switch {
+	case p == nil || !hasColon:
+		return d.customModel(written)
+	case name == "":
 		return Model{}, fmt.Errorf("model %q has no name: write it as %s:NAME", written, prefix)
+	case p.name == "ollama" && !isWebURL(p.baseURL):
+		return Model{}, errors.New("OLLAMA_HOST is not an address: write it like localhost:11434")
 	}
-	if p.local || p.agent != nil {
-		return newModel(p, name, ""), nil
-	}
-	if env(p.keyVar) == "" {
-		return Model{}, fmt.Errorf("%w: set %s to use %s", ErrKey, p.keyVar, written)
-	}
-	return newModel(p, name, env(p.keyVar)), nil
+	return d.connect(*p, name)
 }
 
-func customModel(name string, env func(string) string) (Model, error) {
-	base := env(baseURLVar)
+func (d *directory) customModel(name string) (Model, error) {
+	base := d.env(baseURLVar)
 	if base == "" {
 		var names []string
-		for _, p := range providers {
+		for _, p := range d.providers {
 			names = append(names, p.name)
 		}
 		return Model{}, fmt.Errorf("model %q has no known provider: write provider:name, such as openai:%s (providers: %s), or set %s",
 			name, gpt, strings.Join(names, ", "), baseURLVar)
 	}
-	if u, err := url.Parse(base); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+	if !isWebURL(base) {
 		return Model{}, fmt.Errorf("%s is not an http or https URL: write it like http://localhost:8000/v1", baseURLVar)
 	}
-	return newModel(provider{baseURL: base, keyVar: customKeyVar}, name, env(customKeyVar)), nil
+	return newModel(provider{baseURL: base, keyVar: customKeyVar}, name, d.env(customKeyVar)), nil
 }

@@ -42,12 +42,19 @@ type completion struct {
 // takesImages matches the names of the model families that are known to.
 var takesImages = regexp.MustCompile(`claude|gemini|gemma-?[3-9]|gpt-(4o|4[.-]1|[5-9])|^o[34]($|-2)|^o4-mini|grok-[4-9]|llama-?4|pixtral|llava|vision|vl\b`)
 
+func (m Model) seesImages() bool {
+	if m.images != nil {
+		return *m.images
+	}
+	return takesImages.MatchString(m.bareName())
+}
+
 // complete gets one answer, without the images if the endpoint will not take them. Its error is a *failure.
 func complete(ctx context.Context, req request) (completion, error) {
 	if agent := req.model.provider.agent; agent != nil {
 		return agent.complete(ctx, req)
 	}
-	if len(req.images) > 0 && takesImages.MatchString(req.model.bareName()) {
+	if len(req.images) > 0 && req.model.seesImages() {
 		answer, err := post(ctx, req)
 		// Endpoints refuse images in many ways, some with a 404 or a 500.
 		failed, ok := errors.AsType[*failure](err)
@@ -62,15 +69,7 @@ func complete(ctx context.Context, req request) (completion, error) {
 var aboutImages = regexp.MustCompile(`(?i)image|multimodal`)
 
 func post(ctx context.Context, req request) (completion, error) {
-	options := []option.RequestOption{
-		option.WithBaseURL(req.model.provider.baseURL),
-		option.WithHeader("X-Review-Call", req.name),
-		option.WithMaxRetries(0),
-		option.WithMiddleware(screen(req.model)),
-	}
-	if req.model.key != "" {
-		options = append(options, option.WithAPIKey(req.model.key))
-	}
+	options := append(req.model.endpoint(), option.WithHeader("X-Review-Call", req.name), option.WithMaxRetries(0), option.WithMiddleware(screen(req.model)))
 	// openai.NewClient would send OPENAI_API_KEY to whichever endpoint this is.
 	service := openai.NewChatCompletionService(options...)
 	response, err := service.New(ctx, req.params())
