@@ -41,6 +41,10 @@ func (r *run) gateAndPublish(ctx context.Context, review schema.Review) (Outcome
 	if err != nil {
 		return Outcome{}, err
 	}
+	if stopped := r.client.Gaps(); len(stopped) > 0 {
+		review.Coverage.Gaps = slices.Concat(stopped, review.Coverage.Gaps)
+		review = verdict.Decide(review)
+	}
 	if review.Usage = r.client.Usage(); r.client.Reused() > 0 {
 		r.console.Info(schema.Count(r.client.Reused(), "call") + " answered from the store.")
 	}

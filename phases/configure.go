@@ -29,6 +29,11 @@ func (r *run) takeUserConfig() error {
 	} else if err != nil {
 		return err
 	}
+	if r.Limits.MaxCost > 0 && r.noModel == nil && !r.NoModel {
+		if err := r.roles.CheckPrices(config.UserPath()); err != nil {
+			return err
+		}
+	}
 	r.useBrain = user.NanoBrain
 	r.workspace, err = config.Workspace(r.Workspace, user)
 	return err

@@ -63,7 +63,8 @@ type run struct {
 
 // start pins the change and chooses the models.
 func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
-	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(llm.Options{Observer: console})}
+	options.Limits.Observer = console
+	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(options.Limits)}
 	err := r.takeUserConfig()
 	if err != nil {
 		return nil, err

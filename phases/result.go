@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"errors"
 	"slices"
 
 	"gh-review/phases/adjudicate"
@@ -11,9 +12,6 @@ import (
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
-
-// usualReplyTokens is a guess at a reply's length, reasoning included, for estimates.
-const usualReplyTokens = 1200
 
 // draft is the review as far as it has got, without a verdict.
 func (r *run) draft() schema.Review {
@@ -33,7 +31,11 @@ func (r *run) draft() schema.Review {
 	case r.noModel == nil:
 		draft.Run.Models = r.roles.Describe()
 	case len(d.Chunks) > 0:
-		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: schema.NoModel, Detail: r.noModel.Error()})
+		kind := schema.NoModel
+		if errors.Is(r.noModel, llm.ErrKey) {
+			kind = schema.KeyMissing
+		}
+		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: kind, Detail: r.noModel.Error()})
 	}
 	return draft
 }
@@ -107,7 +109,7 @@ func (r *run) planned() schema.Review {
 	if evidence := r.gateEvidence(result); r.wantsGates() {
 		calls = append(calls, gate.Call(schema.Planner, evidence, r.roles.Adjudicator), gate.Call(schema.Architect, evidence, r.roles.Adjudicator))
 	}
-	result.Run.Planned, result.Run.Estimate = llm.Estimate(calls, usualReplyTokens)
+	result.Run.Planned, result.Run.Estimate = llm.Estimate(calls, llm.UsualReplyTokens)
 	result.Run.Notes = append(result.Run.Notes, "The checklist and adjudication each add a call if there is anything to check.")
 	return result
 }

@@ -18,6 +18,7 @@ type Options struct {
 	Threshold  schema.Severity
 	Workspace  string
 	Models     llm.Choice
+	Limits     llm.Options
 
 	Issues       []int
 	Criteria     []string

@@ -18,6 +18,10 @@ type GapKind string
 
 const (
 	NoModel            GapKind = "no_model"
+	KeyMissing         GapKind = "key_missing"
+	KeyRefused         GapKind = "key_refused"
+	ModelFailed        GapKind = "model_failed"
+	BudgetSpent        GapKind = "budget_spent"
 	Oversize           GapKind = "oversize"
 	NoLogicReview      GapKind = "no_logic_review"
 	FileUnread         GapKind = "file_unread"

@@ -37,7 +37,7 @@ $ gh review --staged --quick    # a fast look before you commit
 $ gh review 123 --dry-run       # see the plan and its cost first
 $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
-		flags: []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, outputFlags},
+		flags: []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:   runReview,
 	}, statusCommand(), showCommand(), setupCommand(), cleanCommand()}
 }

@@ -56,11 +56,9 @@ type reader struct {
 func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
 	first := r.read(ctx, a)
 	switch {
-	case errors.Is(first.err, llm.ErrTooLarge):
-		return first // it was already tried in ever smaller parts
-	case first.err != nil:
+	case llm.MayPass(first.err):
 		return r.read(ctx, a)
-	case len(first.unread) > 0:
+	case first.err == nil && len(first.unread) > 0:
 		a.role.Again = true
 		unread := slices.DeleteFunc(slices.Clone(a.files), func(f schema.File) bool { return !slices.Contains(first.unread, f.Path) })
 		second := r.read(ctx, a.narrowedTo(r.dossier, unread))

@@ -16,6 +16,10 @@ type gapRule struct {
 // gapRules is in order of importance: the first that applies gives the reason.
 var gapRules = []gapRule{
 	{schema.NoModel, schema.PreventsVerdict, "no model can be used"},
+	{schema.KeyMissing, schema.PreventsVerdict, "an API key is missing"},
+	{schema.KeyRefused, schema.PreventsVerdict, "a model refused the key or login"},
+	{schema.ModelFailed, schema.PreventsVerdict, "a model could not be used"},
+	{schema.BudgetSpent, schema.PreventsVerdict, "the budget ran out"},
 	{schema.Oversize, schema.PreventsVerdict, "the change is too large to review unasked"},
 	{schema.NoLogicReview, schema.PreventsVerdict, "part of the change has no logic review"},
 	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},

@@ -65,6 +65,7 @@ func (c *Client) run(ctx context.Context, call Call, schemaName string, accept f
 		model:      call.Model,
 		system:     call.Prompt.System,
 		turns:      []string{joinPresent("\n\n", call.Prompt.Shared, call.Prompt.Task)},
+		shared:     len(call.Prompt.Shared),
 		images:     call.Prompt.Images,
 		schemaName: schemaName,
 		schema:     compact.Bytes(),
@@ -86,11 +87,12 @@ func (c *Client) converse(ctx context.Context, req request, accept func(content 
 		switch {
 		case answer.refusal != "":
 			return fmt.Errorf("%s refused to answer (%s); try another --model", m, m.quote(answer.refusal))
-		case req.wasShortened(answer):
-			return fmt.Errorf("%w: %s read only %d tokens of the prompt; restart it with OLLAMA_CONTEXT_LENGTH=%d",
-				ErrTooLarge, m, answer.used.input, m.context)
+		case req.wasShortened(answer.used.input):
+			err := req.shortened(answer.used.input)
+			c.lessonsOf(m).limit(limits{prompt: answer.used.input}, err)
+			return err
 		case answer.cutOff:
-			problem = fmt.Errorf("%w: the reply was cut off at %d tokens", ErrTooLarge, req.room)
+			problem = fmt.Errorf("%w: the reply was cut off at %d tokens", ErrTooLarge, answer.room)
 			req.room = min(2*req.room, m.mostRoom())
 		case strings.TrimSpace(answer.content) == "":
 			problem = errors.New("the reply was empty")
@@ -98,6 +100,9 @@ func (c *Client) converse(ctx context.Context, req request, accept func(content 
 			rejection := accept(answer.content)
 			if rejection == nil {
 				return nil
+			}
+			if schema.Validate(req.schemaName, []byte(answer.content)) != nil {
+				c.lessonsOf(m).step(schemaInPrompt) // the endpoint does not enforce it
 			}
 			problem = errors.New(m.quote(rejection.Error()))
 			req.turns = []string{req.turns[0], answer.content, req.repair(rejection)}
@@ -109,14 +114,7 @@ func (c *Client) converse(ctx context.Context, req request, accept func(content 
 	}
 }
 
-// wasShortened reports whether the server counted far fewer tokens than the prompt can have.
-func (r request) wasShortened(answer completion) bool {
-	sent := estimateTokens(len(r.system) + len(r.turns[0]))
-	return r.model.provider.cutsPrompts && answer.used.input > 0 && answer.used.input < sent*2/3
-}
-
 // repair repeats the schema, since an endpoint that ignores response_format never showed it to the model.
 func (r request) repair(rejection error) string {
-	return fmt.Sprintf("That reply cannot be used: %v\n\nSend the whole reply again, corrected: "+
-		"one JSON object that fits this schema, and nothing else.\n%s", rejection, r.schema)
+	return fmt.Sprintf("That reply cannot be used: %v\n\nSend the whole reply again, corrected: %s", rejection, r.describeReply())
 }

@@ -17,6 +17,9 @@ type Cache interface {
 // Key identifies the question: calls with equal keys may share a reply.
 func (c Call) Key() string {
 	parts := []string{c.Model.String(), c.Prompt.System, cmp.Or(c.Prompt.Identity, c.Prompt.Shared), c.Prompt.Task}
+	if c.Model.effort != "" {
+		parts = append(parts, c.Model.effort)
+	}
 	for _, image := range c.Prompt.Images {
 		parts = append(parts, string(image.Data))
 	}

@@ -2,10 +2,9 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,13 +30,17 @@ func (unobserved) CallFinished(string, error) {}
 
 // Options configures a Client. The zero value is usable.
 type Options struct {
-	Jobs     int           // calls in flight; 8 by default
-	Timeout  time.Duration // for each attempt; 10 minutes by default
-	Observer Observer
+	Jobs      int           // calls in flight; 8 by default
+	Timeout   time.Duration // for each attempt; 10 minutes by default
+	MaxTokens int           // of new calls; DefaultMaxTokens by default
+	MaxCost   float64       // in USD; no limit by default
+	Observer  Observer
 }
 
 // Client makes the calls of one run. It is safe for concurrent use.
 type Client struct {
+	jobs     int
+	budget   *budget
 	slots    *semaphore.Weighted
 	timeout  time.Duration
 	observer Observer
@@ -45,19 +48,21 @@ type Client struct {
 	reuse    bool
 	reused   atomic.Int64
 
-	mu       sync.Mutex
-	spent    ledger
-	unusable map[string]error
-	fatal    error
+	mu      sync.Mutex
+	spent   ledger
+	lessons map[string]*lessons // by model
 }
 
 // NewClient returns a client that has made no call yet.
 func NewClient(options Options) *Client {
+	jobs := cmp.Or(max(options.Jobs, 0), 8)
 	return &Client{
-		slots:    semaphore.NewWeighted(int64(cmp.Or(max(options.Jobs, 0), 8))),
+		jobs:     jobs,
+		slots:    semaphore.NewWeighted(int64(jobs)),
 		timeout:  cmp.Or(max(options.Timeout, 0), 10*time.Minute),
+		budget:   &budget{limit: amount{cmp.Or(options.MaxTokens, DefaultMaxTokens), options.MaxCost}},
 		observer: cmp.Or[Observer](options.Observer, unobserved{}),
-		unusable: map[string]error{},
+		lessons:  map[string]*lessons{},
 	}
 }
 
@@ -68,81 +73,50 @@ func (c *Client) Usage() schema.Usage {
 	return c.spent.total()
 }
 
-// Fatal returns the first error that made a model unusable for the rest of the run, or nil.
+// Fatal returns what made a model unusable for the rest of the run, a refused key first, or nil.
 func (c *Client) Fatal() error {
+	var found error
+	for _, err := range c.fatalErrors() {
+		if found == nil || errors.Is(err, ErrKey) {
+			found = err
+		}
+	}
+	return found
+}
+
+// Gaps lists what stopped calls for good. Each prevents a verdict, whoever else answered.
+func (c *Client) Gaps() []schema.Gap {
+	var gaps []schema.Gap
+	for _, err := range c.fatalErrors() {
+		kind := schema.ModelFailed
+		if errors.Is(err, ErrKey) {
+			kind = schema.KeyRefused
+		}
+		gaps = append(gaps, schema.Gap{Kind: kind, Detail: err.Error()})
+	}
+	if err := c.budget.ranOut(); err != nil {
+		gaps = append(gaps, schema.Gap{Kind: schema.BudgetSpent, Detail: err.Error()})
+	}
+	return gaps
+}
+
+func (c *Client) fatalErrors() []error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.fatal
-}
-
-const (
-	maxRetries  = 3
-	firstWait   = time.Second
-	longestWait = 2 * time.Minute
-)
-
-// send gets one completion, retrying the failures that may pass.
-func (c *Client) send(ctx context.Context, req request) (completion, error) {
-	for retries := 0; ; retries++ {
-		if err := c.knownFailure(req.model); err != nil {
-			return completion{}, err
-		}
-		answer, err := c.attempt(ctx, req)
-		var failed *failure
-		if !errors.As(err, &failed) {
-			return answer, err
-		}
-		if retries >= failed.retries {
-			return completion{}, c.giveUp(req.model, failed)
-		}
-		wait := failed.wait(retries)
-		if wait > longestWait {
-			return completion{}, fmt.Errorf("%w; try again in %s", err, wait.Round(time.Second))
-		}
-		c.observer.CallWaiting(req.name, fmt.Sprintf("%v; retrying in %s", err, wait.Round(time.Second)))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return completion{}, ctx.Err()
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(c.lessons)) {
+		if err := c.lessons[name].fatalError(); err != nil {
+			errs = append(errs, err)
 		}
 	}
+	return errs
 }
 
-// backoff is spread out, so that calls which failed together do not return together.
-func backoff(retries int) time.Duration {
-	wait := firstWait << retries
-	return wait + rand.N(wait/4)
-}
-
-func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	answer, err := complete(limited, req)
-	switch {
-	case err == nil:
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.spent.add(req.model, answer.used)
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case limited.Err() != nil:
-		err = fmt.Errorf("%s did not answer within %s; allow more with --timeout", req.model, c.timeout)
-	}
-	return answer, err
-}
-
-func (c *Client) knownFailure(m Model) error {
+func (c *Client) lessonsOf(m Model) *lessons {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.unusable[m.String()]
-}
-
-func (c *Client) giveUp(m Model, failed *failure) error {
-	if failed.fatal {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.unusable[m.String()] = failed
-		c.fatal = cmp.Or[error](c.fatal, failed)
+	if c.lessons[m.String()] == nil {
+		c.lessons[m.String()] = &lessons{pace: newPace(c.jobs), dialect: m.firstDialect()}
 	}
-	return failed
+	return c.lessons[m.String()]
 }

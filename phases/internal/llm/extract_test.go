@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -27,6 +28,26 @@ func TestDecodeFindsTheReply(t *testing.T) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
+}
+
+// Whatever is accepted fits the schema, and reasoning before it changes nothing.
+func FuzzDecode(f *testing.F) {
+	for _, content := range []string{genuine, "```json\n" + decoy + "\n```", "<think>" + decoy + "</think>" + genuine, `{"a":{`, decoy + genuine} {
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		got, err := decode[schema.Findings](content)
+		if err != nil {
+			return
+		}
+		if got.Findings == nil || got.Unread == nil {
+			t.Errorf("accepted a reply without a required field: %q", content)
+		}
+		again, err := decode[schema.Findings]("<think>" + decoy + "</think>" + content)
+		if err != nil || !reflect.DeepEqual(again, got) {
+			t.Errorf("after reasoning, %q gives %v, %v", content, again, err)
+		}
+	})
 }
 
 func TestDecodeRefuses(t *testing.T) {

@@ -2,12 +2,13 @@ package llm
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,11 +29,39 @@ type failure struct {
 	cause      error
 	retries    int    // how many are worth making
 	fatal      bool   // no other call to this model will do better
-	retryAfter string // the header
+	retryAfter string // as in the header
+	limited    bool   // by a rate limit
+	slow       bool   // past --timeout
+	refusal    string // the endpoint's words, if it may be refusing a parameter
+	limits     limits // that it stated
 }
 
 func (f *failure) Error() string { return f.cause.Error() }
 func (f *failure) Unwrap() error { return f.cause }
+
+// final adds the next step to a failure whose retries are used up.
+func (f *failure) final() error {
+	last := *f
+	switch {
+	case f.fatal || f.retries == 0:
+		return f
+	case f.slow:
+		last.cause = fmt.Errorf("%w; allow more with --timeout", f.cause)
+	case f.limited:
+		last.cause = fmt.Errorf("%w; run again later, or with fewer --jobs", f.cause)
+	default:
+		last.cause = fmt.Errorf("%w; run again later or choose another --model", f.cause)
+	}
+	return &last
+}
+
+// MayPass reports whether the same call could do better a second time.
+func MayPass(err error) bool {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.retries > 0 && !f.fatal && !f.slow
+	}
+	return err != nil && !errors.Is(err, ErrTooLarge) && !errors.Is(err, errBudget)
+}
 
 func (f *failure) wait(retries int) time.Duration {
 	if seconds, err := strconv.ParseFloat(f.retryAfter, 64); err == nil && seconds >= 0 {
@@ -41,16 +70,10 @@ func (f *failure) wait(retries int) time.Duration {
 	if date, err := http.ParseTime(f.retryAfter); err == nil {
 		return max(0, time.Until(date))
 	}
-	return backoff(retries)
+	// The spread keeps calls that failed together from returning together.
+	wait := time.Second << retries
+	return wait + rand.N(wait/4)
 }
-
-// Providers disagree on the status for these causes, so their words decide.
-var (
-	emptyAccount = regexp.MustCompile(`(?i)insufficient_quota|credit balance is too low`)
-	invalidKey   = regexp.MustCompile(`(?i)API key not valid|pass a valid API key`)
-	overflow     = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
-		`prompt is too long|request too large|exceeds the maximum number of tokens`)
-)
 
 // errorIn finds the error in a body, wherever the provider puts it.
 func errorIn(body []byte) gjson.Result {
@@ -77,30 +100,22 @@ func responseFailure(m Model, status int, header http.Header, body []byte) *fail
 	if status != http.StatusOK {
 		said = fmt.Sprintf("HTTP %d: %s", status, said)
 	}
-	switch {
-	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
-		return &failure{fatal: true, cause: fmt.Errorf("%s redirects to %s, where its key is not sent; if you trust that address, make it the base URL",
+	failed := classify(m, status, string(body), said)
+	if status >= http.StatusMultipleChoices && status < http.StatusBadRequest {
+		failed = &failure{fatal: true, cause: fmt.Errorf("%s redirects to %s, where its key is not sent; if you trust that address, make it the base URL",
 			m, m.quote(header.Get("Location")))}
-	case status == http.StatusPaymentRequired || emptyAccount.Match(body):
-		return &failure{fatal: true, cause: fmt.Errorf("the account for %s has no credit (%s); add some or choose another --model", m, said)}
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || invalidKey.Match(body):
-		return &failure{fatal: true, cause: fmt.Errorf("%w: %s refused access (%s); check %s",
-			ErrKey, m, said, cmp.Or(m.provider.keyVar, "the server's settings"))}
-	case status == http.StatusNotFound:
-		return &failure{fatal: true, cause: fmt.Errorf("%s was not found at %s (%s); check the model's name and the URL", m, m.host(), said)}
-	case status == http.StatusRequestEntityTooLarge || overflow.Match(body):
-		return &failure{cause: fmt.Errorf("%w: %s cannot take the prompt (%s)", ErrTooLarge, m, said)}
-	case status == http.StatusOK || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500:
-		return &failure{retries: maxRetries, retryAfter: header.Get("Retry-After"), cause: fmt.Errorf("%s is unavailable (%s)", m, said)}
-	default:
-		return &failure{cause: fmt.Errorf("%s rejected the request (%s)", m, said)}
 	}
+	failed.retryAfter = retryAfter(header, string(body))
+	return failed
 }
 
 func networkFailure(m Model, err error) *failure {
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		return &failure{retries: 1, fatal: true, cause: fmt.Errorf(
 			"cannot reach %s at %s (%w); check the address and that the server is running", m, m.host(), op.Err)}
+	}
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &failure{fatal: true, cause: fmt.Errorf("cannot trust %s at %s (%w); check the address, or add its certificate to the system's", m, m.host(), untrusted.Err)}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the URL may hold a credential

@@ -74,8 +74,8 @@ type price struct {
 }
 
 func (p price) of(used tokens) float64 {
-	const cachedShare = 0.1
-	input := float64(used.input-used.cached) + cachedShare*float64(used.cached)
+	const cachedShare, writeSurcharge = 0.1, 0.25
+	input := float64(used.input-used.cached) + cachedShare*float64(used.cached) + writeSurcharge*float64(used.written)
 	return (input*p.in + float64(used.output)*p.out) / 1e6
 }
 

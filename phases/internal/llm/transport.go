@@ -3,7 +3,6 @@ package llm
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/tidwall/gjson"
 
 	"gh-review/schema"
 )
@@ -24,7 +24,9 @@ type request struct {
 	name       string
 	model      Model
 	system     string
-	turns      []string       // the user's and the model's in alternation, beginning and ending with the user's
+	turns      []string // the user's and the model's in alternation, beginning and ending with the user's
+	shared     int      // bytes at the start of the first turn that other calls have too
+	dialect    dialect
 	images     []schema.Image // shown with the first turn
 	schemaName string
 	schema     json.RawMessage
@@ -36,6 +38,7 @@ type completion struct {
 	content string
 	refusal string
 	cutOff  bool
+	room    int // that the reply had
 	used    tokens
 }
 
@@ -82,40 +85,6 @@ func post(ctx context.Context, req request) (completion, error) {
 	return readCompletion(req.model, response)
 }
 
-// params uses only what every compatible endpoint accepts.
-func (r request) params() openai.ChatCompletionNewParams {
-	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(r.system)}
-	for i, text := range r.turns {
-		switch {
-		case i == 0 && len(r.images) > 0:
-			messages = append(messages, openai.UserMessage(withImages(text, r.images)))
-		case i%2 == 0:
-			messages = append(messages, openai.UserMessage(text))
-		default:
-			messages = append(messages, openai.AssistantMessage(text))
-		}
-	}
-	format := openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: r.schemaName, Strict: openai.Bool(true), Schema: r.schema}
-	return openai.ChatCompletionNewParams{
-		Model:               r.model.name,
-		Messages:            messages,
-		MaxCompletionTokens: openai.Int(int64(r.room)),
-		ResponseFormat: openai.ChatCompletionNewParamsResponseFormatUnion{
-			OfJSONSchema: &openai.ResponseFormatJSONSchemaParam{JSONSchema: format},
-		},
-	}
-}
-
-// withImages puts the images first, so that they are part of the prefix that calls share.
-func withImages(text string, images []schema.Image) []openai.ChatCompletionContentPartUnionParam {
-	var parts []openai.ChatCompletionContentPartUnionParam
-	for _, image := range images {
-		address := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: address}))
-	}
-	return append(parts, openai.TextContentPart(text))
-}
-
 // screen reads each response ahead of the library, which sets no size limit and
 // loses every error that is not shaped like OpenAI's.
 func screen(m Model) option.Middleware {
@@ -130,14 +99,14 @@ func screen(m Model) option.Middleware {
 			return nil, err
 		}
 		if len(body) > maxReplyBytes {
-			return nil, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB", m)}
+			return nil, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB; check the base URL or choose another --model", m)}
 		}
 		if failed := responseFailure(m, response.StatusCode, response.Header, body); failed != nil {
 			return nil, failed
 		}
 		if !json.Valid(body) || !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 			return nil, &failure{retries: 1, cause: fmt.Errorf(
-				"%s sent something other than a chat completion (%s); check the base URL", m, m.quote(string(body)))}
+				"%s sent something other than a chat completion (%s), so check the base URL", m, m.quote(string(body)))}
 		}
 		response.Header.Set("Content-Type", "application/json")
 		response.Body = io.NopCloser(bytes.NewReader(body))
@@ -147,14 +116,17 @@ func screen(m Model) option.Middleware {
 
 func readCompletion(m Model, response *openai.ChatCompletion) (completion, error) {
 	if len(response.Choices) == 0 || response.Choices[0].FinishReason == "error" {
-		return completion{}, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer; try again or choose another --model", m)}
+		return completion{}, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer", m)}
 	}
 	choice, usage := response.Choices[0], response.Usage
 	answer := completion{
 		content: choice.Message.Content,
 		refusal: choice.Message.Refusal,
 		cutOff:  choice.FinishReason == "length",
-		used:    tokens{int(usage.PromptTokens), int(usage.PromptTokensDetails.CachedTokens), int(usage.CompletionTokens)},
+		used: tokens{
+			input: int(usage.PromptTokens), cached: int(usage.PromptTokensDetails.CachedTokens), output: int(usage.CompletionTokens),
+			written: int(gjson.Get(usage.RawJSON(), "prompt_tokens_details.cache_write_tokens").Int()),
+		},
 	}
 	if choice.FinishReason == "content_filter" && answer.refusal == "" {
 		answer.refusal = "stopped by the provider's content filter"

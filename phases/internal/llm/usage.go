@@ -2,8 +2,8 @@ package llm
 
 import "gh-review/schema"
 
-// tokens is what one request consumed. Cached tokens are part of the input.
-type tokens struct{ input, cached, output int }
+// tokens is what one request consumed. Those read from and written to the cache are part of the input.
+type tokens struct{ input, cached, written, output int }
 
 func estimateTokens(bytes int) int { return (bytes + 3) / 4 }
 

@@ -6,18 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// chat has only the parameters that every provider takes, so decoding refuses the others.
+// chat has only the parameters that the product may send, so decoding refuses the others.
 type chat struct {
 	Model    string `json:"model"`
 	Messages []struct {
 		Role    string      `json:"role"`
 		Content messageText `json:"content"`
 	} `json:"messages"`
-	MaxCompletionTokens int `json:"max_completion_tokens"`
+	MaxCompletionTokens int    `json:"max_completion_tokens"`
+	MaxTokens           int    `json:"max_tokens"`
+	ReasoningEffort     string `json:"reasoning_effort"`
+	PromptCacheKey      string `json:"prompt_cache_key"`
 	ResponseFormat      struct {
 		Type       string `json:"type"`
 		JSONSchema struct {
@@ -37,7 +41,8 @@ func (c *messageText) UnmarshalJSON(data []byte) error {
 	}
 	var parts []struct {
 		Type, Text string
-		Image      struct{ URL string } `json:"image_url"`
+		Breakpoint struct{ Mode string } `json:"prompt_cache_breakpoint"`
+		Image      struct{ URL string }  `json:"image_url"`
 	}
 	if err := decodeStrictly(data, &parts); err != nil {
 		return err
@@ -73,12 +78,21 @@ func decodeStrictly(data []byte, into any) error {
 	return decoder.Decode(into)
 }
 
+// describedSchema finds the name and the schema in a prompt that spells them out.
+var describedSchema = regexp.MustCompile("`(\\w+)` schema, and nothing else\\.\n(\\{.*)")
+
 func parseChat(body []byte) (chat, error) {
 	var c chat
 	if err := decodeStrictly(body, &c); err != nil {
 		return c, fmt.Errorf("unsupported request: %w", err)
 	}
-	format := c.ResponseFormat.JSONSchema
+	format := &c.ResponseFormat.JSONSchema
+	if described := describedSchema.FindStringSubmatch(c.prompt()); described != nil && c.ResponseFormat.Type != "json_schema" {
+		c.ResponseFormat.Type, format.Name, format.Strict = "json_schema", described[1], true
+		if err := decodeStrictly([]byte(described[2]), &format.Schema); err != nil {
+			return c, err
+		}
+	}
 	switch {
 	case c.Model == "":
 		return c, errors.New("model is required")

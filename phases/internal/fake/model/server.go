@@ -5,17 +5,19 @@
 // review.T1, review and any, in that order:
 //
 //	NAME.json    a reply, whose missing fields are filled from the request's schema
-//	NAME.json    or {"fault": {...}}: status, headers, body, finish_reason, content, refusal, hang
+//	NAME.json    or {"fault": {...}}: status, headers, body, finish_reason, content, refusal, hang, drop, prompt_tokens, padding
 //	NAME.txt     content to send verbatim
 //	NAME.2.json  (or .txt) takes precedence for the second request of a call, and so on
 //	key          the API key to demand, if any
+//	quirks/MODEL.json  (or any.json) what a model does whatever the call: refuses, ignores, context, overflow, cuts_at, always, chaos
 //
 // Without a file there are no findings, every candidate is confirmed and every
 // item passes. In rulings and checks, an entry with "match": "text" answers each
 // shown block that contains the text, and one with "id": "*" answers the rest.
 //
 // The file log/calls gets a line "NAME MODEL" for each request, and
-// log/NAME.prompt holds a call's latest prompt.
+// log/NAME.prompt holds a call's latest prompt and log/NAME.request its URL, headers
+// and body. Under chaos, log/paid-twice appears if a question is answered twice.
 package model
 
 import (
@@ -39,6 +41,7 @@ type Request struct {
 	Headers http.Header
 	Prompt  string // the text of all messages
 	Body    []byte
+	URL     string
 }
 
 // Server answers chat completions. It is safe for concurrent use.
@@ -48,10 +51,13 @@ type Server struct {
 	mu     sync.Mutex
 	calls  []Request
 	counts map[string]int
+	paid   map[string]bool
 }
 
 // New returns a server that answers from the files in dir.
-func New(dir string) *Server { return &Server{dir: dir, counts: map[string]int{}} }
+func New(dir string) *Server {
+	return &Server{dir: dir, counts: map[string]int{}, paid: map[string]bool{}}
+}
 
 // Calls lists the requests so far, refused ones included.
 func (s *Server) Calls() []Request {
@@ -68,7 +74,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, readErr := io.ReadAll(r.Body)
 	asked, invalid := parseChat(body)
 	name := cmp.Or(r.Header.Get("X-Review-Call"), "call")
-	nth, logErr := s.record(Request{name, asked.Model, r.Header.Clone(), asked.prompt(), body})
+	req := Request{name, asked.Model, r.Header.Clone(), asked.prompt(), body, r.URL.String()}
+	nth, logErr := s.record(req)
 	if !s.authorized(r) {
 		writeError(w, http.StatusUnauthorized, "Incorrect API key provided")
 		return
@@ -76,11 +83,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var answer response
 	err := cmp.Or(readErr, invalid, logErr)
 	if err == nil {
-		answer, err = s.script(name, nth, asked)
+		answer, err = s.answer(req, nth, asked)
 	}
 	switch {
 	case err != nil:
 		writeError(w, http.StatusBadRequest, err.Error())
+	case answer.Drop:
+		panic(http.ErrAbortHandler)
 	case answer.Hang:
 		<-r.Context().Done()
 	default:
@@ -111,8 +120,9 @@ func writeLog(dir string, req Request) error {
 		return err
 	}
 	_, err = fmt.Fprintln(calls, req.Name, req.Model)
-	prompt := filepath.Join(dir, strings.ReplaceAll(req.Name, "/", ".")+".prompt")
-	return errors.Join(err, calls.Close(), os.WriteFile(prompt, []byte(req.Prompt), 0o644))
+	stem := filepath.Join(dir, strings.ReplaceAll(req.Name, "/", "."))
+	whole := fmt.Appendf(nil, "%s\n%v\n%s", req.URL, req.Headers, req.Body)
+	return errors.Join(err, calls.Close(), os.WriteFile(stem+".prompt", []byte(req.Prompt), 0o644), os.WriteFile(stem+".request", whole, 0o644))
 }
 
 // response is what to send. It is also the form of a scripted fault.
@@ -124,6 +134,9 @@ type response struct {
 	Content      string            `json:"content"`
 	Refusal      string            `json:"refusal"`
 	Hang         bool              `json:"hang"`
+	Drop         bool              `json:"drop"` // the connection
+	PromptTokens int               `json:"prompt_tokens"`
+	Padding      int               `json:"padding"` // blanks after the content
 }
 
 type object = map[string]any
@@ -148,11 +161,11 @@ func (r response) write(w http.ResponseWriter, asked chat) {
 }
 
 func (r response) completion(asked chat) object {
-	message := object{"role": "assistant", "content": r.Content, "refusal": nil}
+	message := object{"role": "assistant", "content": r.Content + strings.Repeat(" ", r.Padding), "refusal": nil}
 	if r.Refusal != "" {
 		message["content"], message["refusal"] = nil, r.Refusal
 	}
-	input, output := len(asked.prompt())/4, len(r.Content)/4
+	input, output := cmp.Or(r.PromptTokens, len(asked.prompt())/4), len(r.Content)/4
 	return object{
 		"id":      "chatcmpl-scripted",
 		"object":  "chat.completion",
