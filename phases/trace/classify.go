@@ -3,8 +3,11 @@ package trace
 import (
 	"cmp"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
@@ -15,13 +18,19 @@ import (
 func Survey(files []schema.File) []schema.File {
 	files = slices.Clone(files)
 	moved := movedLines(files)
+	var surveying errgroup.Group
+	surveying.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each holds a whole file's tokens
 	for i := range files {
 		if f := &files[i]; f.Skipped == "" {
-			f.OldOutline, f.NewOutline = outline.Parse(f.OldPath, f.Old), outline.Parse(f.Path, f.New)
-			f.Class = classify(*f, moved)
-			f.Context = surroundings(*f)
+			surveying.Go(func() error {
+				f.OldOutline, f.NewOutline = outline.Parse(f.OldPath, f.Old), outline.Parse(f.Path, f.New)
+				f.Class = classify(*f, moved)
+				f.Context = surroundings(*f)
+				return nil
+			})
 		}
 	}
+	_ = surveying.Wait()
 	return files
 }
 

@@ -43,8 +43,18 @@ func (t *tree) dependenciesOf(file schema.File) []dependency {
 	code := map[schema.Side][]string{schema.OldSide: outline.Mask(file.OldPath, file.Old), schema.NewSide: outline.Mask(file.Path, file.New)}
 	locate := t.goLocator(file)
 	seen := map[string]bool{}
+	shown := map[int]bool{}
+	spans := slices.Clone(file.Context)
+	for _, hunk := range file.Hunks {
+		spans = append(spans, hunk.Span())
+	}
+	for _, span := range spans {
+		for line := span.First; line <= span.Last; line++ {
+			shown[line] = true
+		}
+	}
 	for _, d := range file.NewOutline {
-		seen[d.Name] = seen[d.Name] || file.Shows(d.Line)
+		seen[d.Name] = seen[d.Name] || shown[d.Line]
 	}
 	var needs []dependency
 	for line := range file.ChangedLines() {

@@ -27,13 +27,30 @@ func depthOf(file schema.File) depth {
 	}
 }
 
+// enclosingIn is Outline.Enclosing for a caller that asks about every line.
+func enclosingIn(declarations schema.Outline) func(line int) (schema.Declaration, bool) {
+	innermost := map[int]int{}
+	for i, d := range declarations {
+		for line := d.Span.First; line <= d.Span.Last; line++ {
+			innermost[line] = i
+		}
+	}
+	return func(line int) (schema.Declaration, bool) {
+		if i, ok := innermost[line]; ok {
+			return declarations[i], true
+		}
+		return schema.Declaration{}, false
+	}
+}
+
 // surroundings is the declarations that enclose the changed lines.
 func surroundings(file schema.File) []schema.Span {
 	d := depthOf(file)
+	enclosing := enclosingIn(file.NewOutline)
 	var spans []schema.Span
 	for line := range file.ChangedLines() {
 		here := schema.LineSpan(line.New)
-		declaration, inside := file.NewOutline.Enclosing(line.New)
+		declaration, inside := enclosing(line.New)
 		// A removal just above a declaration is not part of it.
 		inside = inside && (line.Op == schema.Add || line.New > declaration.Span.First)
 		switch {

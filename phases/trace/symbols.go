@@ -37,7 +37,7 @@ func (s symbol) home() string {
 
 func (s symbol) family() string { return outline.Family(s.home()) }
 
-// changedSymbols lists first the breaking changes that can be traced.
+// changedSymbols lists first the breaking changes that can be traced. It stops one past mostSymbols.
 func changedSymbols(files []schema.File) []symbol {
 	var symbols []symbol
 	for _, file := range files {
@@ -48,11 +48,18 @@ func changedSymbols(files []schema.File) []symbol {
 			})
 			symbols = append(append(symbols, gone...), touched...)
 		}
+		if len(symbols) > 4*mostSymbols {
+			symbols = foremost(symbols)
+		}
 	}
+	return foremost(symbols)
+}
+
+func foremost(symbols []symbol) []symbol {
 	slices.SortStableFunc(symbols, func(a, b symbol) int {
 		return cmp.Or(rankOf(a.searchable())-rankOf(b.searchable()), rankOf(a.breaking())-rankOf(b.breaking()))
 	})
-	return symbols
+	return symbols[:min(len(symbols), mostSymbols+1)]
 }
 
 func rankOf(better bool) int {
@@ -75,6 +82,9 @@ func goneFrom(file schema.File) []symbol {
 	var symbols []symbol
 	gone := map[string]bool{}
 	for _, d := range file.OldOutline {
+		if len(symbols) > mostSymbols {
+			break
+		}
 		remains := after[d.FullName()]
 		if gone[d.FullName()] || len(remains) > 0 && !lostOverload(outline.Family(file.Path), d, before[d.FullName()], remains) {
 			continue
@@ -100,9 +110,12 @@ func touchedIn(file schema.File) []symbol {
 	before, after := byFullName(file.OldOutline), byFullName(file.NewOutline)
 	var symbols []symbol
 	seen := map[string]bool{}
+	enclosing := map[schema.Side]func(int) (schema.Declaration, bool){
+		schema.OldSide: enclosingIn(file.OldOutline), schema.NewSide: enclosingIn(file.NewOutline),
+	}
 	for line := range file.ChangedLines() {
 		number, _ := line.On(line.Side())
-		d, inside := file.Outline(line.Side()).Enclosing(number)
+		d, inside := enclosing[line.Side()](number)
 		now := after[d.FullName()]
 		if !inside || seen[d.FullName()] || len(now) == 0 {
 			continue

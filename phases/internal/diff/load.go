@@ -21,7 +21,7 @@ const (
 	MaxChangedLines = 200_000
 	MaxFileBytes    = 1 << 20
 	maxLineBytes    = 20_000
-	maxTextBytes    = 128 << 20
+	maxTextBytes    = 64 << 20
 )
 
 func limitError(limit string) error {
@@ -146,7 +146,7 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 		blobs[id] = b
 		const lineOverhead = 16
 		if held += len(b.text) + lineOverhead*strings.Count(b.text, "\n"); held > maxTextBytes {
-			return limitError("200,000 changed lines or 128 MiB of text")
+			return limitError("200,000 changed lines or 64 MiB of text")
 		}
 		return nil
 	})
