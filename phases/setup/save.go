@@ -71,7 +71,6 @@ func (w *wizard) save(repo config.Settings, user schema.UserConfig) error {
 	} else {
 		w.console.Info("Pull requests use " + repo.Source + " once it is on their base branch.")
 	}
-	w.console.Info("Next: gh review --uncommitted --dry-run")
 	return nil
 }
 

@@ -21,7 +21,7 @@ import (
 type Options struct {
 	Stack, Focus, Exceptions []string
 	Workspace                string
-	Agents                   *bool
+	Agents, Test             *bool
 	Models                   llm.Choice
 	Force                    bool
 	Asks                     bool // someone is there to answer, and wants to
@@ -37,6 +37,7 @@ type wizard struct {
 	root    string
 	repo    schema.Config
 	user    schema.UserConfig
+	chosen  llm.Choice // empty if the models stay as they are
 }
 
 // Run sets up the repository in the current folder. It writes nothing until every question is answered.
@@ -60,13 +61,26 @@ func Run(ctx context.Context, options Options, console *ui.Console) error {
 		return err
 	}
 	w := &wizard{Options: options, console: console, root: repo.Root, repo: settings.Config, user: user}
-	if err := w.ask(detected); err != nil {
+	if err := w.ask(ctx, detected); err != nil {
+		return err
+	}
+	tests, err := w.askToProbe()
+	if err != nil {
 		return err
 	}
 	if settings.Source == "" || settings.IsFallback() {
 		settings = config.Settings{Source: config.RepositoryFile}
 	}
-	return w.save(settings, user)
+	if err := w.save(settings, user); err != nil {
+		return err
+	}
+	if tests {
+		if err := w.probe(ctx); err != nil {
+			return err
+		}
+	}
+	console.Info("Next: gh review --uncommitted --dry-run")
+	return nil
 }
 
 // detectStack reads every manifest of the project, however deep.
