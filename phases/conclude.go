@@ -22,6 +22,9 @@ var errBaseMoved = errors.New("the base branch keeps moving under the gates")
 // conclude binds a review to the current base, passes it through the gates, stores it, and only then shows it to GitHub.
 func (r *run) conclude(ctx context.Context, review schema.Review) (Outcome, error) {
 	err := r.rebind(ctx, review.Subject)
+	if err == nil {
+		review, err = r.triage(ctx, review)
+	}
 	var outcome Outcome
 	for reruns := 0; err == nil; reruns++ {
 		if outcome, err = r.gateAndPublish(ctx, review); err == nil {
@@ -63,6 +66,9 @@ func (r *run) gateAndPublish(ctx context.Context, review schema.Review) (Outcome
 		}
 		return outcome, nil
 	}
+	if err := r.sign(review); err != nil {
+		return Outcome{}, err
+	}
 	outcome.Done, err = r.publish(ctx, review)
 	return outcome, err
 }
@@ -88,7 +94,7 @@ func (r *run) publish(ctx context.Context, review schema.Review) (done []string,
 		return done, err
 	}
 	ready, err := publish.Ready(ctx, r.pinned.GitHub, repo, review, r.settings.Project, options)
-	if err == nil && r.journal[len(r.journal)-1].Ready == nil {
+	if err == nil && !slices.ContainsFunc(r.journal, func(e schema.Event) bool { return e.Ready != nil && e.Subject.Head == review.Subject.Head }) {
 		err = r.record(schema.Event{Ready: &schema.Handoff{URL: ready.URL}})
 	}
 	return append(done, r.tell(ready, "Ready for review", "Already handed off")...), err

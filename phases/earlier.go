@@ -35,6 +35,9 @@ func (r *run) readGitHub(ctx context.Context) {
 
 // takeHistory adds to the dossier what earlier reviews, and people, have said.
 func (r *run) takeHistory(ctx context.Context) error {
+	if r.blind {
+		return nil
+	}
 	earlier, retry := r.storedEarlier()
 	if posted := r.posted; posted != nil {
 		// A second attempt at one review does not re-check the first attempt's own findings.
@@ -62,7 +65,7 @@ func (r *run) takeHistory(ctx context.Context) error {
 func (r *run) storedEarlier() (earlier schema.Earlier, retry bool) {
 	records := r.journal.Records()
 	r.basis = len(records)
-	if retry = r.basis > 0 && r.sameQuestion(records[r.basis-1]); retry {
+	if retry = r.basis > 0 && r.sameQuestion(records[r.basis-1]) && !whole(records[r.basis-1].Review); retry {
 		r.basis = min(r.basis, records[r.basis-1].Basis)
 	}
 	for r.basis > 0 && records[r.basis-1].Review.Status != schema.Complete {
@@ -110,7 +113,7 @@ func appendUnknown(list, more, excluded []schema.Finding) []schema.Finding {
 
 // takeMemory recalls what other targets found in these files, and all that a person dropped.
 func (r *run) takeMemory(ctx context.Context) (err error) {
-	if r.memories, err = r.store.Memories(); err != nil {
+	if r.memories, err = r.memoryOf.Memories(); err != nil {
 		return err
 	}
 	r.dossier.Memories = slices.DeleteFunc(slices.Clone(r.memories), func(m schema.Memory) bool {
@@ -130,6 +133,9 @@ func (r *run) takeMemory(ctx context.Context) (err error) {
 
 // remember adds a new review's confirmed findings to the repository's memory.
 func (r *run) remember(ctx context.Context, review schema.Review) error {
+	if r.offshoot {
+		return nil
+	}
 	if r.useBrain && review.Status == schema.Complete {
 		if err := brain.Remember(ctx, r.pinned.Repo.Root, review); err != nil {
 			r.console.Warn(err.Error())
@@ -150,7 +156,7 @@ func (r *run) memorise(fate schema.MemoryFate, findings []schema.Finding) error 
 		if slices.ContainsFunc(r.memories, func(m schema.Memory) bool { return m.Source == memory.Source && m.Fate == fate && m.Finding.ID == f.ID }) {
 			continue
 		}
-		if err := r.store.Remember(memory); err != nil {
+		if err := r.memoryOf.Remember(memory); err != nil {
 			return err
 		}
 		r.memories = append(r.memories, memory)

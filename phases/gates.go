@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/scope"
 	"gh-review/phases/verdict"
 	"gh-review/prompts"
 	"gh-review/schema"
@@ -67,6 +69,10 @@ func (r *run) passGates(ctx context.Context, review schema.Review) (schema.Revie
 }
 
 func (r *run) askGates(ctx context.Context, review schema.Review) ([]schema.Gap, error) {
+	// A change that does not merge is not the one that would land.
+	if clean, err := r.pinned.MergesCleanly(ctx); r.pinned.PullRequest != nil && (err != nil || !clean) {
+		return nil, cmp.Or(err, scope.ErrConflict)
+	}
 	active := gate.InForce(r.journal, review.Subject)
 	if r.Fresh {
 		active = nil

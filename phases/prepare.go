@@ -38,6 +38,10 @@ type run struct {
 	plan, architecture string
 
 	unlock   func()
+	replies  store.Target // where model replies are kept
+	memoryOf store.Target // whose repository's memory applies
+	offshoot bool         // it reviews the fix branch, and leaves nothing to remember
+	blind    bool         // it is told of no earlier review
 	journal  schema.Journal
 	memories []schema.Memory
 	useBrain bool
@@ -65,6 +69,9 @@ type run struct {
 func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
 	options.Limits.Observer = console
 	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(options.Limits)}
+	if options.Triage && !console.Interactive() {
+		return nil, errors.New("--triage asks you about each finding, so it needs a terminal: run it in one, or use --post or --pending")
+	}
 	err := r.takeUserConfig()
 	if err != nil {
 		return nil, err
@@ -84,6 +91,10 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
 		return nil, err
 	}
+	if r.store, err = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir); err != nil {
+		return nil, err
+	}
+	r.replies, r.memoryOf = r.store, r.store
 	return r, r.openStore(ctx)
 }
 

@@ -35,6 +35,7 @@ type Options struct {
 
 	Post    bool
 	Pending bool
+	Triage  bool
 	Ready   bool
 
 	Worktree bool
@@ -61,6 +62,11 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	if err := r.furnish(ctx); err != nil {
 		return Outcome{}, err
 	}
+	return r.review(ctx)
+}
+
+// review takes a prepared change to its result.
+func (r *run) review(ctx context.Context) (Outcome, error) {
 	if stored, found := r.replayable(); found {
 		return r.conclude(ctx, stored)
 	}
@@ -69,8 +75,8 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	}
 	switch {
 	case len(r.dossier.Chunks) == 0:
-		return Outcome{Review: r.nothingToReview()}, nil
-	case options.DryRun:
+		return r.empty(ctx)
+	case r.DryRun:
 		return Outcome{Review: r.planned()}, nil
 	case !r.mayAskModels():
 		return r.report(r.withoutModels())

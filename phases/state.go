@@ -16,9 +16,6 @@ import (
 
 // openStore reads the target's journal. A run that may write takes the lock first.
 func (r *run) openStore(ctx context.Context) (err error) {
-	if r.store, err = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir); err != nil {
-		return err
-	}
 	if !r.DryRun && !r.NoModel {
 		unlock, err := r.store.Lock(ctx, func() { r.console.Step("Waiting for another run on this target") })
 		if err != nil {
@@ -83,16 +80,23 @@ func (r *run) sameQuestion(record schema.Record) bool {
 	return then.Head == now.Head && then.MergeBase == now.MergeBase && sameInputs && !r.Fresh
 }
 
-// replayable returns the stored review if asking again could add nothing to it.
+// whole reports whether asking the same question again could add nothing to a review.
+func whole(review schema.Review) bool {
+	return review.Status == schema.Complete && !slices.ContainsFunc(review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Step != "" })
+}
+
+// replayable returns the stored review if it answers this run.
 func (r *run) replayable() (schema.Review, bool) {
 	record, found := r.journal.Latest()
-	failedCall := slices.ContainsFunc(record.Review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Step != "" })
-	if !found || r.DryRun || r.NoModel || !r.sameQuestion(record) || record.Review.Status != schema.Complete || failedCall {
+	_, interrupted := r.journal.Interrupted()
+	if !found || r.DryRun || r.NoModel || !r.sameQuestion(record) || !whole(record.Review) || interrupted {
 		return schema.Review{}, false
 	}
-	r.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
+	if !r.offshoot {
+		r.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
+	}
 	r.inputs, r.basis = record.Inputs, record.Basis
-	r.client.UseCache(r.store, true)
+	r.client.UseCache(r.replies, true)
 	record.Review.Artifacts = r.store.Dir
 	return record.Review, true
 }
@@ -100,21 +104,20 @@ func (r *run) replayable() (schema.Review, bool) {
 // begin marks the start of model calls, so that a full disk is found before anything is paid for.
 func (r *run) begin() error {
 	reuse := !r.Fresh
-	if last := len(r.journal) - 1; reuse && last >= 0 && r.journal[last].Started != nil && r.journal[last].Subject.Head == r.pinned.Subject.Head {
+	if subject, interrupted := r.journal.Interrupted(); reuse && interrupted && subject.Head == r.pinned.Subject.Head && !r.offshoot {
 		var err error
 		if reuse, err = r.console.Confirm("Resume the interrupted review of this revision?", true); err != nil {
 			return err
 		}
 	}
-	r.client.UseCache(r.store, reuse)
+	r.client.UseCache(r.replies, reuse)
 	return r.record(schema.Event{Started: &schema.Start{Chunks: r.dossier.Chunks}})
 }
 
 // keep stores a review, unless it is the stored one, and brings the derived files up to date.
 func (r *run) keep(ctx context.Context, review schema.Review) error {
 	latest, found := r.journal.Latest()
-	last := r.journal[len(r.journal)-1]
-	if !found || last.Reviewed == nil && last.Ready == nil || !sameReview(latest.Review, review) {
+	if _, underWay := r.journal.Interrupted(); !found || underWay || r.invalidated() || !sameReview(latest.Review, review) {
 		previous := &latest
 		if !found || !r.continues(latest.Review.Subject) {
 			previous = nil
@@ -136,9 +139,24 @@ func (r *run) keep(ctx context.Context, review schema.Review) error {
 // sameReview overlooks what a run cost and where its store lies.
 func sameReview(a, b schema.Review) bool {
 	a.Usage, a.Artifacts = b.Usage, b.Artifacts
+	return sameJSON(a, b)
+}
+
+// sameJSON compares values as they are stored, where an empty list and none are the same.
+func sameJSON(a, b any) bool {
 	first, _ := schema.Marshal(a)
 	second, _ := schema.Marshal(b)
 	return string(first) == string(second)
+}
+
+// invalidated reports whether a run has gone stale since the last stored review.
+func (r *run) invalidated() bool {
+	for _, event := range slices.Backward(r.journal) {
+		if event.Reviewed != nil || event.Invalidated != nil {
+			return event.Invalidated != nil
+		}
+	}
+	return false
 }
 
 func (r *run) derive() error {
@@ -158,6 +176,16 @@ func (r *run) derive() error {
 		}
 	}
 	return nil
+}
+
+// empty ends a run with nothing to review. If there once was something, the journal must learn that it is gone.
+func (r *run) empty(ctx context.Context) (Outcome, error) {
+	result := r.nothingToReview()
+	if _, reviewed := r.journal.Latest(); !reviewed || r.DryRun || r.NoModel || len(result.Files) > 0 {
+		return Outcome{Review: result}, nil
+	}
+	result.Findings = nil
+	return Outcome{Review: result}, r.keep(ctx, result)
 }
 
 // report saves a result that asked no model. It stays out of the journal, where it would hide a verdict.

@@ -46,10 +46,7 @@ func Adjudication(d schema.Dossier, candidates, known []Candidate, code []Passag
 	p.list("Confirmed already. Do not rule on these; name one in duplicate_of if a candidate repeats it", settled)
 	p.heading("Candidates")
 	for _, candidate := range candidates {
-		f := candidate.Finding
-		p.line(`<candidate id="%s" severity="%s" kind="%s">`, candidate.ID, f.Severity, f.Kind)
-		p.data(describeFinding(f))
-		p.line("</candidate>")
+		p.candidate(candidate)
 	}
 	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.identity())
 }
@@ -65,6 +62,12 @@ func namedSnippets(snippets []schema.Snippet, candidates []Candidate, code []Pas
 			return s.For == f.Path && strings.Contains(f.Symbol+" "+f.Quote+f.Claim+f.Why+f.Evidence, s.About)
 		})
 	})
+}
+
+func (p *page) candidate(c Candidate) {
+	p.line(`<candidate id="%s" severity="%s" kind="%s">`, c.ID, c.Finding.Severity, c.Finding.Kind)
+	p.data(describeFinding(c.Finding))
+	p.line("</candidate>")
 }
 
 func (p *page) passages(code []Passage) {

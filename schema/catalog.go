@@ -14,6 +14,7 @@ var Catalog = map[string]any{
 	"checks":      Checks{},
 	"gate":        GateReply{},
 	"event":       Event{},
+	"edits":       Edits{},
 	"findings":    Findings{},
 	"rulings":     Rulings{},
 	"config":      Config{},

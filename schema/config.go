@@ -11,12 +11,20 @@ type Config struct {
 	Threshold        Severity          `json:"threshold,omitempty" jsonschema_description:"The severity that rejects. The default is critical."`
 	PostClean        *bool             `json:"post_clean,omitempty" jsonschema_description:"Whether a review with no findings is posted. The default is true."`
 	Gates            bool              `json:"gates,omitempty" jsonschema_description:"Always add the Planner and Architect gates."`
+	Fix              FixSettings       `json:"fix,omitempty" jsonschema_description:"Defaults for gh review fix."`
 	Project          Project           `json:"project,omitempty" jsonschema_description:"The Project field that --ready sets."`
 	Agents           *bool             `json:"agents,omitempty" jsonschema_description:"Whether to read the workspace's knowledge base. The default is true."`
 }
 
 // UsesKnowledgeBase reports whether a workspace's AGENTS.md and .agents folder are read.
 func (c Config) UsesKnowledgeBase() bool { return c.Agents == nil || *c.Agents }
+
+// FixSettings is a repository's defaults for the fix loop.
+type FixSettings struct {
+	Check         string   `json:"check,omitempty" jsonschema_description:"A shell command that must pass after each fix."`
+	Threshold     Severity `json:"threshold,omitempty" jsonschema_description:"Besides blockers, fix from this severity up. The default is important."`
+	MaxIterations int      `json:"max_iterations,omitempty" jsonschema_description:"The default is 5."`
+}
 
 // Project says which field of a GitHub Project shows that a pull request is ready.
 type Project struct {

@@ -45,6 +45,7 @@ type Finding struct {
 	Prose     Prose    `json:"prose"`
 	Criterion int      `json:"criterion"`
 	History   History  `json:"history" jsonschema:"enum=new,enum=open,enum=returned"`
+	Triage    Triage   `json:"triage,omitzero"`
 	Blocking  bool     `json:"blocking"`
 	Rule      int      `json:"rule" jsonschema_description:"The rule by which it blocks, or 0."`
 	Excuse    string   `json:"excuse" jsonschema_description:"Why it does not block whatever its grade, or empty."`
@@ -91,6 +92,14 @@ func (f Finding) Mechanical() bool { return slices.Equal(f.Reviewers, []string{M
 
 // Span is the lines that the finding points at.
 func (f Finding) Span() Span { return Span{f.Line, f.EndLine} }
+
+// Triage is what a person did with a finding.
+type Triage struct {
+	Decided  bool `json:"decided"`
+	Dropped  bool `json:"dropped"`
+	Regraded bool `json:"regraded"`
+	Edited   bool `json:"edited"`
+}
 
 // Wording is one reviewer's version of a merged finding.
 type Wording struct {

@@ -1,6 +1,9 @@
 package schema
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // StoreVersion is the version of everything in the store.
 const StoreVersion = 1
@@ -15,6 +18,7 @@ type Event struct {
 	Reviewed    *Record       `json:"reviewed,omitempty"`
 	Gate        *GateResult   `json:"gate,omitempty"`
 	Invalidated *Invalidation `json:"invalidated,omitempty"`
+	Fix         *FixState     `json:"fix,omitempty"`
 	Ready       *Handoff      `json:"ready,omitempty"`
 }
 
@@ -37,8 +41,6 @@ type Task struct {
 	Files       []string `json:"files" jsonschema_description:"Every file that it has owned."`
 	DoneSHA     string   `json:"done_sha" jsonschema_description:"The head at its first review. It never moves."`
 	Corrections []string `json:"corrections" jsonschema_description:"Later commits that belong to it, oldest first."`
-
-	Loop *LoopInfo `json:"loop_info,omitempty" jsonschema_description:"Absent until something tries to correct it."`
 }
 
 // LatestSHA is the newest commit that belongs to the task.
@@ -72,6 +74,16 @@ func (j Journal) Records() []Record {
 		}
 	}
 	return records
+}
+
+// Interrupted returns the subject of a run that began after the last stored review and did not end.
+func (j Journal) Interrupted() (Subject, bool) {
+	for _, event := range slices.Backward(j) {
+		if event.Started != nil || event.Reviewed != nil {
+			return event.Subject, event.Started != nil
+		}
+	}
+	return Subject{}, false
 }
 
 // Latest returns the newest stored review.

@@ -30,6 +30,8 @@ type Review struct {
 	Findings     []Finding    `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
 	PreviousHead string       `json:"previous_head" jsonschema_description:"The revision of the review that this one re-checked, or empty."`
 	Fixed        []Finding    `json:"fixed" jsonschema_description:"Findings of that review that are gone; reason says why."`
+	Untriaged    Verdict      `json:"untriaged_verdict,omitempty" jsonschema_description:"The verdict before a person went through the findings."`
+	Fix          *FixReport   `json:"fix,omitempty" jsonschema_description:"Only from gh review fix."`
 	Gates        []GateResult `json:"gates" jsonschema_description:"The gates' decisions that are in force."`
 	Confidence   Confidence   `json:"confidence"`
 	Coverage     Coverage     `json:"coverage"`

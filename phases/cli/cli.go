@@ -55,6 +55,11 @@ func Run(ctx context.Context, args []string, version string) int {
 
 func runReview(ctx context.Context, in invocation, console *ui.Console) (int, error) {
 	outcome, err := phases.Review(ctx, in.options, console)
+	return in.finish(outcome, outcome.Review, err, console)
+}
+
+// finish prints an outcome. The exit code is that of current, the review of what the user has now.
+func (in invocation) finish(outcome phases.Outcome, current schema.Review, err error, console *ui.Console) (int, error) {
 	if outcome.Review.Status == "" {
 		return exitError, err
 	}
@@ -64,8 +69,8 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 	for _, done := range outcome.Done {
 		console.Success(done)
 	}
-	code := exitCode(outcome.Review)
-	if in.strict && outcome.Review.Verdict == schema.ApproveWithCaveat {
+	code := exitCode(current)
+	if in.strict && current.Verdict == schema.ApproveWithCaveat {
 		code = exitIncomplete
 	}
 	if outcome.NeedsKey != nil && code == exitIncomplete {

@@ -39,7 +39,7 @@ $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		flags: []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:   runReview,
-	}, statusCommand(), showCommand(), setupCommand(), cleanCommand()}
+	}, fixCommand(), statusCommand(), showCommand(), setupCommand(), cleanCommand()}
 }
 
 func (c command) path() string { return strings.TrimSpace("gh review " + c.name) }

@@ -54,6 +54,7 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 var postFlags = flagGroup{"GITHUB", func(f *pflag.FlagSet, in *invocation) {
 	f.BoolVar(&in.options.Post, "post", false, "Submit the result as a review of the pull request")
 	f.BoolVar(&in.options.Pending, "pending", false, "Leave it as your draft review, to edit on GitHub")
+	f.BoolVar(&in.options.Triage, "triage", false, "Keep, drop, regrade or edit each finding first")
 	f.BoolVar(&in.options.Ready, "ready", false, "Mark the pull request ready if it passes (implies --gates --post)")
 }}
 

@@ -17,6 +17,8 @@ import (
 // invocation is a command line, understood.
 type invocation struct {
 	command       command
+	args          []string // after the command's name
+	fixing        phases.FixOptions
 	options       phases.Options
 	setup         setup.Options
 	output        output
@@ -36,6 +38,7 @@ func parse(args []string) (invocation, error) {
 	if at := slices.IndexFunc(all, func(c command) bool { return len(args) > 0 && c.name != "" && c.name == args[0] }); at >= 0 {
 		in.command, args = all[at], args[1:]
 	}
+	in.args = args
 	flags := in.flagSet()
 	err := flags.Parse(args)
 	if err == nil && !in.help {
@@ -67,6 +70,7 @@ var conflicts = [][]string{
 	{"pending", "post", "ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"gates", "no-model"},
+	{"triage", "yes", "dry-run", "no-model"},
 	{"format", "json", "jq"},
 }
 

@@ -44,7 +44,7 @@ type audit struct {
 func (a audit) review() schema.ChunkReview {
 	review := schema.ChunkReview{
 		Version: schema.StoreVersion, TaskID: a.task.ID, ReviewedSHA: a.task.LatestSHA(), DoneSHA: a.task.DoneSHA,
-		Corrections: a.task.Corrections, Files: a.task.Files, Loop: *cmp.Or(a.task.Loop, new(schema.FirstWindow())),
+		Corrections: a.task.Corrections, Files: a.task.Files, Loop: schema.FirstWindow(),
 	}
 	category, reason := a.obstacle()
 	otherwise := schema.ReviewPass

@@ -16,12 +16,20 @@ func Files(journal schema.Journal) (map[string][]byte, error) {
 	}
 	latest := records[len(records)-1].Review
 	key := phaseKey(latest.Subject)
+	pass := phasePass(key, records)
+	fix, fixing := journal.LatestFix()
+	if fix.Stop == schema.AtCheckpoint && (latest.Subject.Head == fix.Origin || latest.Subject.Head == fix.Head) {
+		pass.Result = schema.PhaseResult(fix.Stop)
+	}
 	documents := map[string]any{
 		"review.json":                          latest,
-		"reviews/phase-pass-" + key + ".json":  phasePass(key, records),
+		"reviews/phase-pass-" + key + ".json":  pass,
 		"reviews/phase-notes-" + key + ".json": phaseNotes(key, records),
 	}
 	for _, chunk := range chunkReviews(records) {
+		if fixing && slices.ContainsFunc(fix.Attempts, func(a schema.Attempt) bool { return cmp.Or(a.Chunk, "T1") == chunk.TaskID }) {
+			chunk.Loop = fix.Loop
+		}
 		documents["reviews/"+chunk.TaskID+"-review.json"] = chunk
 	}
 	files := map[string][]byte{}

@@ -39,7 +39,7 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 		case r.cleared(earlier) != "":
 		case at < 0:
 			findings = append(findings, earlier)
-		case earlier.Ruling == schema.Confirmed && findings[at].Ruling == schema.Unchecked && !escalates(findings[at], earlier):
+		case (earlier.Ruling == schema.Confirmed || earlier.Triage.Decided) && findings[at].Ruling == schema.Unchecked && !escalates(findings[at], earlier):
 			findings[at] = judgedAs(findings[at], earlier)
 		}
 	}
@@ -48,12 +48,15 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 
 func escalates(f, earlier schema.Finding) bool {
 	heard := slices.ContainsFunc(earlier.Wordings, func(w schema.Wording) bool { return w.Claim == f.Claim })
-	return !heard && !earlier.Severity.AtLeast(f.Severity)
+	return !heard && !earlier.Triage.Regraded && !earlier.Severity.AtLeast(f.Severity)
 }
 
 func judgedAs(f, earlier schema.Finding) schema.Finding {
 	f.Ruling, f.Reason, f.Severity, f.Kind = earlier.Ruling, earlier.Reason, earlier.Severity, earlier.Kind
 	f.Prose, f.ReturnTo, f.Criterion, f.Requirement = earlier.Prose, earlier.ReturnTo, earlier.Criterion, earlier.Requirement
+	if f.Triage = earlier.Triage; f.Triage.Edited {
+		f.Claim, f.Why, f.Fix = earlier.Claim, earlier.Why, earlier.Fix
+	}
 	if earlier.Replacement == "" {
 		f.Replacement, f.Applies = "", false // the adjudicator may have struck it
 	}
@@ -72,7 +75,7 @@ func (r Recheck) Settle(findings []schema.Finding) (standing, fixed []schema.Fin
 			fixed = append(fixed, earlier)
 		case at < 0:
 			standing = append(standing, earlier)
-		case reason == "" && earlier.Ruling == schema.Confirmed && (standing[at].Ruling != schema.Confirmed || !standing[at].Severity.AtLeast(earlier.Severity)):
+		case reason == "" && earlier.Ruling == schema.Confirmed && !standing[at].Triage.Dropped && (standing[at].Ruling != schema.Confirmed || !standing[at].Severity.AtLeast(earlier.Severity)):
 			standing[at] = judgedAs(standing[at], earlier)
 		}
 	}

@@ -110,6 +110,18 @@ func recognise(findings []schema.Finding, earlier schema.Earlier) {
 	}
 }
 
+// Unknown returns the findings that none of the standing known ones describes.
+func Unknown(findings, known []schema.Finding) []schema.Finding {
+	standing := slices.DeleteFunc(slices.Clone(known), func(f schema.Finding) bool { return !f.Stands() })
+	var unknown []schema.Finding
+	for i, match := range pairs(findings, standing) {
+		if match < 0 {
+			unknown = append(unknown, findings[i])
+		}
+	}
+	return unknown
+}
+
 // Dismiss rejects the findings that a maintainer dismissed elsewhere. Closing a
 // thread is a weaker act than dropping a finding, and does not silence a critical one.
 func Dismiss(findings []schema.Finding, memories []schema.Memory) []schema.Finding {
@@ -125,6 +137,7 @@ func Dismiss(findings []schema.Finding, memories []schema.Memory) []schema.Findi
 		}
 		if f := &findings[at]; memory.Fate == schema.WasDropped || f.Severity != schema.Critical {
 			f.Ruling, f.Reason = schema.Rejected, "A maintainer dismissed this on "+memory.Source+". "+memory.Reason
+			f.Triage.Dropped = memory.Fate == schema.WasDropped
 		}
 	}
 	return findings

@@ -37,6 +37,7 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 	} else if err != nil {
 		return Pinned{}, err
 	}
+	client.Notify = r.report.Warn
 	number := r.Target.Number
 	if number == 0 {
 		if number, err = r.pullRequestOfBranch(ctx, client, repository); err != nil {

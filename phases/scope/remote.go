@@ -13,6 +13,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/repository"
 	"github.com/cli/go-gh/v2/pkg/ssh"
 
+	"gh-review/phases/internal/git"
 	"gh-review/schema"
 )
 
@@ -96,4 +97,10 @@ func (r resolver) remoteFor(ctx context.Context, wanted schema.Repository) strin
 		}
 	}
 	return ""
+}
+
+// SourceOf is the clone's remote for a repository, or else its address.
+func (p Pinned) SourceOf(ctx context.Context, repository schema.Repository) git.Source {
+	remote := resolver{repo: p.Repo}.remoteFor(ctx, repository)
+	return git.Source{Remote: cmp.Or(remote, "https://"+repository.Host+"/"+repository.FullName()+".git"), Host: repository.Host}
 }

@@ -48,7 +48,7 @@ func ParseTarget(text string) (Target, error) {
 func parseURL(text string) (Target, error) {
 	if link, err := url.Parse(text); err == nil && link.Hostname() != "" {
 		if m := pullPath.FindStringSubmatch(link.Path); m != nil {
-			host := strings.TrimPrefix(strings.ToLower(link.Hostname()), "www.")
+			host := strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(link.Host), ":443"), "www.")
 			return pullRequestTarget(schema.Repository{Host: host, Owner: m[1], Name: m[2]}, m[3])
 		}
 	}

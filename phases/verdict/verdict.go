@@ -41,8 +41,14 @@ func decide(r schema.Review) (schema.Verdict, string) {
 	if reason := caveat(r); reason != "" {
 		return schema.ApproveWithCaveat, reason
 	}
+	if n := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && r.Fix != nil && r.Fix.Parked(f.ID) }); n > 0 {
+		return schema.ApproveWithAdvisoryNotes, "the fix loop parked " + schema.Count(n, "finding")
+	}
 	if reason := note(r); reason != "" {
 		return schema.ApproveWithNotes, reason
+	}
+	if slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return f.Triage.Dropped }) {
+		return schema.Approve, "no finding stands"
 	}
 	return schema.Approve, "no defect found"
 }

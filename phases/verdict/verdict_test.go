@@ -56,12 +56,16 @@ func outOfScope(r *schema.Review) {
 	r.Departures = []schema.Departure{{Kind: schema.OutOfScope, Criterion: 1}}
 }
 
-// outcome is the rule that rejects, or a letter: incomplete, caveat, notes, approve.
+func parked(r *schema.Review) {
+	r.Fix = &schema.FixReport{FixState: schema.FixState{Attempts: []schema.Attempt{{Outcome: schema.Parked}}}}
+}
+
+// outcome is the rule that rejects, or a letter: incomplete, caveat, advisory (v), notes, approve.
 func outcome(r schema.Review) string {
 	if r.Verdict == schema.Reject {
 		return r.Reason[strings.Index(r.Reason, "(rule ")+len("(rule "):][:1]
 	}
-	return map[schema.Verdict]string{schema.NoVerdict: "i", schema.ApproveWithCaveat: "c", schema.ApproveWithNotes: "n", schema.Approve: "a"}[r.Verdict]
+	return map[schema.Verdict]string{schema.NoVerdict: "i", schema.ApproveWithCaveat: "c", schema.ApproveWithAdvisoryNotes: "v", schema.ApproveWithNotes: "n", schema.Approve: "a"}[r.Verdict]
 }
 
 func TestRulesAtEachThreshold(t *testing.T) {
@@ -116,6 +120,13 @@ func TestRulesAtEachThreshold(t *testing.T) {
 		{"unread ticket", "ccc", asked(gap(schema.TicketUnread))},
 		{"narrowed scope", "ccc", asked(gap(schema.ScopeNarrowed))},
 		{"unseen change", "ccc", asked(gap(schema.ChangedUnseen))},
+		{"parked", "v11", asked(finding(schema.Logic, important), parked)},
+		{"parked, with a caveat", "c11", asked(finding(schema.Logic, important), parked, gap(schema.ReviewerFailed))},
+		{"a gate wants changes", "555", asked(func(r *schema.Review) {
+			r.Gates = []schema.GateResult{{GateReply: schema.GateReply{Decision: "changes"}}}
+		})},
+		{"a silent gate", "iii", asked(gap(schema.GateFailed))},
+		{"an earlier criterion that is no longer given", "333", asked(finding(schema.UnmetCriterion, suggestion, func(f *schema.Finding) { f.History, f.Requirement = schema.StillOpen, "it is fast" }))},
 		{"failed search", "aaa", asked(gap(schema.TraceFailed))},
 		{"every item inconclusive", "ccc", asked(func(r *schema.Review) { r.Checklist[0].Result = schema.Inconclusive })},
 		{"one item inconclusive", "nnn", asked(item("dependency", schema.Inconclusive))},

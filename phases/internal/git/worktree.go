@@ -110,3 +110,17 @@ func Dependents(ctx context.Context, dir string) ([]string, error) {
 	}
 	return names, err
 }
+
+// Workbench returns dir as a worktree that may be overwritten. One that was left
+// detached is taken as it is; one on a branch must hold no unsaved work.
+func (r *Repo) Workbench(ctx context.Context, dir, commit string) (*Repo, error) {
+	if tree, err := open(ctx, command{dir: dir, env: []string{"GIT_DIR=.git"}}); err == nil && tree.CommonDir == r.CommonDir {
+		if branch, err := tree.Branch(ctx); branch == "" {
+			return tree, err
+		}
+	}
+	if err := r.Checkout(ctx, dir, commit); err != nil {
+		return nil, err
+	}
+	return Open(ctx, dir)
+}

@@ -16,7 +16,7 @@ import (
 const pullRequestQuery = `query PullRequest($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
-      id url title body state isDraft isCrossRepository viewerDidAuthor
+      id url title body state isDraft isCrossRepository viewerDidAuthor headRepository { nameWithOwner }
       author { login }
       headRefName headRefOid baseRefName baseRefOid
       baseRef { target { oid } }
@@ -28,6 +28,7 @@ type pullNode struct {
 	ID, URL, Title, Body, State                 string
 	IsDraft, IsCrossRepository, ViewerDidAuthor bool
 	Author                                      struct{ Login string }
+	HeadRepository                              struct{ NameWithOwner string }
 	HeadRefName, HeadRefOid                     string
 	BaseRefName, BaseRefOid                     string
 	BaseRef                                     struct{ Target struct{ Oid string } }
@@ -58,22 +59,24 @@ func (c *Client) PullRequest(ctx context.Context, repo schema.Repository, number
 	if node.HeadRefOid == "" {
 		return schema.PullRequest{}, noPullRequest(repo, number)
 	}
+	headOwner, headName, _ := strings.Cut(node.HeadRepository.NameWithOwner, "/")
 	return schema.PullRequest{
-		Repository: repo,
-		Number:     number,
-		NodeID:     node.ID,
-		URL:        node.URL,
-		Title:      node.Title,
-		Body:       node.Body,
-		Author:     node.Author.Login,
-		Mine:       node.ViewerDidAuthor,
-		Open:       node.State == "OPEN",
-		Draft:      node.IsDraft,
-		Fork:       node.IsCrossRepository,
-		HeadBranch: node.HeadRefName,
-		Head:       node.HeadRefOid,
-		BaseBranch: node.BaseRefName,
-		Base:       node.base(),
+		Repository:     repo,
+		HeadRepository: schema.Repository{Host: repo.Host, Owner: headOwner, Name: headName},
+		Number:         number,
+		NodeID:         node.ID,
+		URL:            node.URL,
+		Title:          node.Title,
+		Body:           node.Body,
+		Author:         node.Author.Login,
+		Mine:           node.ViewerDidAuthor,
+		Open:           node.State == "OPEN",
+		Draft:          node.IsDraft,
+		Fork:           node.IsCrossRepository,
+		HeadBranch:     node.HeadRefName,
+		Head:           node.HeadRefOid,
+		BaseBranch:     node.BaseRefName,
+		Base:           node.base(),
 	}, nil
 }
 

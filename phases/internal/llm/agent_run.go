@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gh-review/phases/internal/process"
 )
 
 // systemVariable matches what a program needs to start, find its login and reach the network.
@@ -47,7 +49,7 @@ func (a *agent) complete(ctx context.Context, req request) (completion, error) {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, a.environment(), time.Second
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
-	err = runTree(cmd)
+	err = process.Run(cmd)
 	if stdout.overflowed || stderr.overflowed {
 		return completion{}, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB", m)}
 	}

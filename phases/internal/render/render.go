@@ -44,9 +44,9 @@ func (r report) sections() []block {
 	case schema.Planned:
 		return slices.Concat(r.plan(), r.gaps(), r.findings())
 	case schema.Incomplete:
-		return slices.Concat(r.gaps(), r.overview(), r.findings())
+		return slices.Concat(r.gaps(), r.overview(), r.findings(), r.fixes())
 	}
-	return slices.Concat(r.progress(), r.overview(), r.gates(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps())
+	return slices.Concat(r.progress(), r.overview(), r.gates(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps(), r.fixes())
 }
 
 // details is the collapsed parts.

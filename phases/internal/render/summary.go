@@ -24,7 +24,7 @@ func (r report) summary() []block {
 	case schema.Planned:
 		return []block{present(verdict, join(" · ", r.size(), r.revision()))}
 	}
-	return []block{present(verdict, join(" · ", r.counts(), r.revision()), join(" · ", r.confidence(), r.coverage()))}
+	return []block{present(verdict, join(" · ", r.counts(), r.revision()), join(" · ", r.confidence(), r.coverage()), r.triaged())}
 }
 
 func (r report) outcome() line {

@@ -28,7 +28,7 @@ func (t Target) NoteBranch(names []string) error {
 
 // PullRequestsOfBranch lists the stored pull requests that came from a branch.
 func PullRequestsOfBranch(repo schema.Repository, branch string) ([]Target, error) {
-	return slices.DeleteFunc(pullRequests(strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))), func(t Target) bool {
+	return slices.DeleteFunc(pullRequests(strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))), func(t Target) bool {
 		names, _ := os.ReadFile(filepath.Join(t.Dir, branchFile))
 		return !slices.Contains(strings.Fields(string(names)), branch)
 	}), checkRoot()
@@ -64,3 +64,18 @@ func (t Target) FixWorktree() string { return filepath.Join(t.Dir, "fix") }
 
 // Replies is the folder of the stored replies.
 func (t Target) Replies() string { return filepath.Join(t.Dir, "replies") }
+
+// Fixes is the folder for the reviews of the fixes to one head.
+func (t Target) Fixes(origin string) Target {
+	return Target{filepath.Join(t.Dir, "fixes", origin[:12])}
+}
+
+// Shadow is the folder for the replies of one head's shadow pass.
+func (t Target) Shadow(head string) Target {
+	return Target{filepath.Join(t.Dir, "replies", "shadow-"+head[:12])}
+}
+
+// FixBranch names the branch that holds the fixes to a subject's head.
+func FixBranch(subject schema.Subject) string {
+	return "gh-review/fix-" + strings.ReplaceAll(fileName(subject.Name), ".", "-") + "-" + subject.Head[:7]
+}

@@ -24,13 +24,13 @@ func Root() string {
 
 // CloneDir is where a repository is cached when the user has no clone of it at hand.
 func CloneDir(repo schema.Repository) string {
-	return filepath.Join(cloneRoot(), strings.ToLower(filepath.Join(repo.Host, repo.Owner, repo.Name))+".git")
+	return filepath.Join(cloneRoot(), strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))+".git")
 }
 
 // targetDir is a subject's folder below the root. clone identifies the repository of a local scope.
 func targetDir(subject schema.Subject, clone string) string {
 	if subject.Mode == schema.PullRequestMode {
-		return filepath.Join(strings.ToLower(subject.Host), filepath.FromSlash(strings.ToLower(subject.Repo)), "pr-"+subject.Name)
+		return filepath.Join(strings.ToLower(fileName(subject.Host)), filepath.FromSlash(strings.ToLower(subject.Repo)), "pr-"+subject.Name)
 	}
 	return filepath.Join("local", shortHash(clone), string(subject.Mode)+"-"+fileName(subject.Name)+"-"+shortHash(subject.Name))
 }

@@ -59,11 +59,28 @@ func ask[T any](c *Console, byDefault T, prompt func(*prompter.Prompter) (T, err
 	if c.opts.Yes || !c.Interactive() {
 		return byDefault, nil
 	}
-	c.update(func() { c.asking = true })
-	defer c.update(func() { c.asking = false })
-	answer, err := prompt(prompter.New(os.Stdin, os.Stderr, os.Stderr))
+	var answer T
+	err := c.HandOver(func() (err error) {
+		answer, err = prompt(prompter.New(os.Stdin, os.Stderr, os.Stderr))
+		return err
+	})
 	if errors.Is(err, terminal.InterruptErr) || errors.Is(err, io.EOF) {
 		err = ErrCancelled
 	}
 	return answer, err
+}
+
+// HandOver holds the progress back while something else uses the terminal.
+func (c *Console) HandOver(use func() error) error {
+	c.update(func() { c.asking = true })
+	defer c.update(func() { c.asking = false })
+	return use()
+}
+
+// Show puts rendered text on stderr, as the matter of a question.
+func (c *Console) Show(text string) {
+	c.update(func() {
+		c.settle()
+		c.print("\n" + text + "\n")
+	})
 }

@@ -91,6 +91,7 @@ func (g graph) pullNode(p *pull) gql.Object {
 		"author":                  user(p.author),
 		"viewerDidAuthor":         p.author == g.viewer.login,
 		"isCrossRepository":       p.fork != "",
+		"headRepository":          gql.Object{"nameWithOwner": cmp.Or(p.fork, p.repo.owner) + "/" + p.repo.name},
 		"headRepositoryOwner":     user(cmp.Or(p.fork, p.repo.owner)),
 		"headRefName":             p.branch,
 		"headRefOid":              gql.Resolver(func(gql.Arguments) (any, error) { return p.head(), nil }),

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"gh-review/phases"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+func fixCommand() command {
+	return command{
+		name:    "fix",
+		summary: "Review, correct, verify and review again",
+		about: `Corrects the findings on a branch and in a worktree of its own, one commit each,
+and rolls back any that fails the check. Your branch and files change only with
+--apply. Until the fixes are taken, the exit code is that of the unfixed change.`,
+		examples: `$ gh review fix --check 'go test ./...'
+$ gh review fix --check 'go test ./...' --apply
+$ gh review fix 123 --push`,
+		flags: []flagGroup{{"WHAT TO FIX", targetFlags.define}, fixFlags, reviewFlags, modelFlags, outputFlags},
+		run:   runFix,
+	}
+}
+
+var fixFlags = flagGroup{"FIXING", func(f *pflag.FlagSet, in *invocation) {
+	o := &in.fixing
+	f.StringVar(&o.Check, "check", "", "A shell `COMMAND` that must pass after each fix")
+	f.DurationVar(&o.CheckTimeout, "check-timeout", 0, "Its time limit, a `DURATION` (default 10m)")
+	f.BoolVar(&o.Trust, "trust", false, "Run the check on someone else's work")
+	f.Var(oneOf(&o.Threshold, schema.Severities...), "fix-threshold", "Besides blockers, fix from this `SEVERITY` up (default important)")
+	f.IntVar(&o.MaxIterations, "max-iterations", 0, "Stop after `N` rounds of fixes (default 5)")
+	f.BoolVar(&o.Continue, "continue", false, "Go on from a recovery checkpoint")
+	f.BoolVar(&o.Apply, "apply", false, "Fast-forward your clean branch to the fixes")
+	f.BoolVar(&o.Push, "push", false, "Push the fixes, never with force")
+}}
+
+func runFix(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	switch o := in.options; {
+	case o.DryRun || o.NoModel:
+		return exitError, errors.New("fixing needs a model: use --dry-run and --no-model with `gh review` itself")
+	case in.fixing.MaxIterations < 0 || in.fixing.CheckTimeout < 0:
+		return exitError, errors.New("--max-iterations and --check-timeout must be above zero")
+	}
+	// The commands that the report offers repeat this one, less what was meant for this run only.
+	in.fixing.Arguments = slices.DeleteFunc(slices.Clone(in.args), func(arg string) bool {
+		return slices.Contains([]string{"--continue", "--fresh", "--json"}, arg)
+	})
+	outcome, err := phases.Fix(ctx, in.options, in.fixing, console)
+	return in.finish(outcome.Outcome, outcome.Current, err, console)
+}

@@ -1,0 +1,78 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"gh-review/phases/internal/process"
+	"gh-review/phases/internal/secret"
+)
+
+// ErrCheckFailed means that the check command ran and did not pass.
+var ErrCheckFailed = errors.New("the check failed")
+
+// Check is the command that must pass after a fix.
+type Check struct {
+	Command string
+	Timeout time.Duration
+}
+
+// Run runs the command in a worktree, with none of the user's credentials in its environment.
+func (c Check) Run(ctx context.Context, dir string) error {
+	noLogin, err := os.MkdirTemp("", "gh-review-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(noLogin) }()
+	limited, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	var output tail
+	cmd := process.Shell(limited, c.Command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, &output, &output, time.Second
+	cmd.Env = append(harmless(os.Environ()), "GH_CONFIG_DIR="+noLogin, "GIT_TERMINAL_PROMPT=0")
+	err = process.Run(cmd)
+	_, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		return fmt.Errorf("%w: it took longer than %s (see --check-timeout)", ErrCheckFailed, c.Timeout)
+	case errors.Is(err, exec.ErrWaitDelay):
+		return nil // it passed, and left a child behind
+	case exited:
+		return fmt.Errorf("%w (%w): %s", ErrCheckFailed, err, strings.TrimSpace(secret.Mask(strings.ToValidUTF8(string(output), ""))))
+	}
+	return err
+}
+
+var (
+	// A list of what may pass is the only kind that also stops a key with an unusual name.
+	toolchainName = regexp.MustCompile(`(?i)^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LC_\w+|TMPDIR|TE?MP|CI|XDG_CACHE_HOME|CC|CXX|CGO_\w+|` +
+		`GO(ROOT|PATH|CACHE|MODCACHE|FLAGS|PROXY|SUMDB|PRIVATE|TOOLCHAIN|WORK)|(CARGO|RUSTUP|JAVA|GRADLE_USER|GEM|MAVEN)_HOME|DOTNET_ROOT|` +
+		`NODE_(PATH|ENV)|NVM_DIR|PYTHONPATH|PYENV_ROOT|VIRTUAL_ENV|CONDA_PREFIX|SSL_CERT_(FILE|DIR)|` +
+		`SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA|PROGRAMFILES)=`)
+	loginInURL = regexp.MustCompile(`://[^/]*@`)
+)
+
+func harmless(environment []string) []string {
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		return !toolchainName.MatchString(entry) || loginInURL.MatchString(entry) || secret.Mask(entry) != entry
+	})
+}
+
+// tail keeps the end of the output, where test runners say what failed.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 1500
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(p), nil
+}

@@ -1,0 +1,141 @@
+// Package fix holds the parts of the fix loop: asking for edits, applying them,
+// running the check command, and deciding what comes next.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/secret"
+	"gh-review/schema"
+)
+
+// ErrRefused marks edits that must not, or cannot, be applied.
+var ErrRefused = errors.New("the edit was refused")
+
+// Patch is the outcome of one finding's edits, in memory.
+type Patch struct {
+	Files   []git.NewFile
+	Weakens []string // test files that lose or disable something
+}
+
+// Apply works out what the edits make of a revision. It writes nothing, so a refusal leaves nothing half done.
+func Apply(ctx context.Context, tree *diff.Snapshot, edits []schema.Edit) (Patch, error) {
+	var patch Patch
+	for _, edit := range edits {
+		name := strings.TrimPrefix(edit.Path, "./")
+		at := slices.IndexFunc(patch.Files, func(f git.NewFile) bool { return f.Path == name })
+		if at < 0 {
+			file, err := load(ctx, tree, name)
+			if err != nil {
+				return Patch{}, err
+			}
+			at, patch.Files = len(patch.Files), append(patch.Files, file)
+		}
+		edited, problem := replaceOnce(patch.Files[at].Content, edit)
+		if problem != "" {
+			return Patch{}, refusal(name, problem)
+		}
+		patch.Files[at].Content = edited
+		if weakens(name, edit) && !slices.Contains(patch.Weakens, name) {
+			patch.Weakens = append(patch.Weakens, name)
+		}
+	}
+	return patch, nil
+}
+
+func refusal(name, problem string) error { return fmt.Errorf("%w: %s %s", ErrRefused, name, problem) }
+
+// load reads a file as it is stored, secrets and encoding included, or starts a new one.
+func load(ctx context.Context, tree *diff.Snapshot, name string) (git.NewFile, error) {
+	if problem := checkPath(tree, name); problem != "" {
+		return git.NewFile{}, refusal(name, problem)
+	}
+	file := git.NewFile{Path: name, Mode: schema.RegularMode}
+	entry, exists := tree.Entry(name)
+	if !exists {
+		return file, nil
+	}
+	file.Mode = entry.Mode
+	return file, tree.Repo.ReadBlobs(ctx, []string{entry.ID}, diff.MaxFileBytes, func(_ string, content []byte) error {
+		if content == nil {
+			return refusal(name, "is larger than 1 MiB")
+		}
+		file.Content = string(content)
+		return nil
+	})
+}
+
+// gitFolder matches every spelling that some file system takes for .git.
+var gitFolder = regexp.MustCompile(`(?i)(^|/)(\.git|git~1)[. ]*(/|:|$)`)
+
+func checkPath(tree *diff.Snapshot, name string) (problem string) {
+	invisible := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Cf, r) }
+	switch {
+	case !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `\:`) || strings.ContainsFunc(name, invisible):
+		return "is not a path inside the tree"
+	case gitFolder.MatchString(name):
+		return "is inside .git"
+	}
+	for part := name; part != "."; part = path.Dir(part) {
+		switch entry, exists := tree.Entry(part); {
+		case entry.Mode == schema.SymlinkMode:
+			return "follows a symbolic link"
+		case entry.Mode == schema.SubmoduleMode:
+			return "is inside a submodule"
+		case exists && part != name:
+			return "lies below a file"
+		}
+	}
+	if slices.ContainsFunc(tree.Entries, func(e git.Entry) bool { return strings.HasPrefix(e.Path, name+"/") }) {
+		return "is a folder"
+	}
+	return ""
+}
+
+func replaceOnce(content string, edit schema.Edit) (edited, problem string) {
+	find, replace := edit.Find, edit.Replace
+	// Models see lines without their endings.
+	if crlf := strings.Count(content, "\r\n"); crlf > 0 && crlf == strings.Count(content, "\n") {
+		endings := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+		find, replace = endings.Replace(find), endings.Replace(replace)
+	}
+	first := strings.Index(content, find)
+	switch {
+	case secret.Contains(replace):
+		return "", "would get a masked secret in place of the real one"
+	case find == replace:
+		return "", "would not change"
+	case first < 0:
+		return "", "does not contain the text to replace"
+	case first != strings.LastIndex(content, find):
+		return "", "contains the text to replace more than once"
+	}
+	return content[:first] + replace + content[first+len(find):], ""
+}
+
+var (
+	assertion = regexp.MustCompile(`\b(assert\w*|expect|should|require\.\w+|t\.(Error|Fatal|Fail)\w*)\b|#\[test\]|@Test\b`)
+	disabling = regexp.MustCompile(`\b(Skip\w*|skip\w*|xfail|xit|xdescribe|Disabled|[Ii]gnore|only|return)\b|^\s*(/\*|//go:build)`)
+)
+
+// weakens errs towards saying yes: in a test file, any line that goes or changes may have been the one that mattered.
+func weakens(name string, edit schema.Edit) bool {
+	before, after := diff.SplitLines(edit.Find), diff.SplitLines(edit.Replace)
+	missingFrom := func(lines []string, line string) bool {
+		return strings.TrimSpace(line) != "" && !slices.ContainsFunc(lines, func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(line) })
+	}
+	isTest := filetype.IsTest(name)
+	return slices.ContainsFunc(before, func(line string) bool { return missingFrom(after, line) && (isTest || assertion.MatchString(line)) }) ||
+		isTest && edit.Find != "" && slices.ContainsFunc(after, func(line string) bool { return missingFrom(before, line) && disabling.MatchString(line) })
+}

@@ -1,0 +1,74 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+var stops = map[schema.FixStop]string{
+	schema.Converged:      "Nothing is left to fix, and a shadow pass agrees.",
+	schema.AtCheckpoint:   "RECOVERY_CHECKPOINT: two rounds cleared no blocker.",
+	schema.AtIterationCap: "ITERATION_CAP: blockers remain after the last iteration allowed.",
+	schema.AllParked:      "What still blocks is parked, and needs a person.",
+	schema.ReviewFailed:   "Stopped: the fixes could not be fully reviewed.",
+}
+
+// fixes ends the report with what the loop did, and the command that takes it.
+func (r report) fixes() []block {
+	fix := r.Fix
+	if fix == nil {
+		return nil
+	}
+	var items list
+	for i, a := range fix.Attempts {
+		superseded := slices.ContainsFunc(fix.Attempts[i+1:], func(later schema.Attempt) bool { return later.Finding == a.Finding })
+		if a.Outcome == schema.Committed || !superseded && r.stands(a.Finding) {
+			items = append(items, r.attempt(a))
+		}
+	}
+	var where line
+	if fix.Worktree != "" {
+		where = join(" ", plain("This verdict is for the branch"), name(fix.Branch))
+	}
+	return section("Fixes", items, present(plain(stops[fix.Stop]), where,
+		labelled("To go on", name(fix.Resume)), labelled("To take the fixes", name(fix.Next))))
+}
+
+func (r report) stands(id string) bool {
+	return slices.ContainsFunc(r.Findings, func(f schema.Finding) bool { return f.ID == id && f.Stands() })
+}
+
+func (r report) attempt(a schema.Attempt) line {
+	what := join(" ", name(a.Path), prose(a.Claim))
+	if a.Outcome != schema.Committed {
+		label := map[schema.FixOutcome]string{schema.Parked: "Parked:", schema.Refused: "Not fixed:", schema.RolledBack: "Rolled back:"}[a.Outcome]
+		return join(" ", toned(caution, label), what, prose(a.Reason).faded())
+	}
+	label, proof := toned(good, "Fixed"), "check passed"
+	if r.stands(a.Finding) {
+		label = toned(caution, "Tried")
+	}
+	if !a.Verified {
+		proof = "unverified"
+	}
+	var warning line
+	if len(a.Weakens) > 0 {
+		warning = join(" ", toned(bad, "It removes or weakens a test:"), join(", ", linesOf(a.Weakens, name)...))
+	}
+	return join(" ", label, prose(fmt.Sprintf("in %.7s (%s):", a.Commit, proof)), what, warning)
+}
+
+// CommitMessage describes the commit that fixes a finding. The trailer gives it to the finding's chunk.
+func CommitMessage(f schema.Finding) string {
+	const subjectWidth = 72
+	// A model's words must not close an issue or mention anyone when they are pushed.
+	inert := func(text string) string { return strings.NewReplacer("#", "# ", "@", "@ ").Replace(Line(text)) }
+	message := clip("Fix: "+inert(f.Claim), subjectWidth) + "\n\n" + strings.TrimSpace(inert(f.Why)) + "\n"
+	if f.Chunk != "" {
+		message += "\nReview-Task: " + f.Chunk + "\n"
+	}
+	return message
+}
