@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gh-review/phases/internal/similar"
 	"gh-review/schema"
@@ -91,19 +92,21 @@ func rechecks(d schema.Dossier) []Entry {
 
 // grounded drops absolute claims that the change does not make in its own words.
 func grounded(change schema.Change, claims []schema.Claim) []schema.Claim {
-	var own strings.Builder
-	own.WriteString(change.Title + change.Description)
-	for _, file := range change.Files {
-		for line := range file.ChangedLines() {
-			if line.Op == schema.Add {
-				own.WriteString(line.Text)
+	ownText := sync.OnceValue(func() string {
+		var own strings.Builder
+		own.WriteString(similar.Squash(change.Title + change.Description))
+		for _, file := range change.Files {
+			for line := range file.ChangedLines() {
+				if line.Op == schema.Add {
+					own.WriteString(similar.Squash(line.Text))
+				}
 			}
 		}
-	}
-	text := similar.Squash(own.String())
+		return own.String()
+	})
 	return slices.DeleteFunc(slices.Clone(claims), func(c schema.Claim) bool {
 		quote := similar.Squash(c.Quote)
-		return strings.TrimSpace(c.Claim) == "" || c.Kind == schema.AbsoluteItem && (quote == "" || !strings.Contains(text, quote))
+		return strings.TrimSpace(c.Claim) == "" || c.Kind == schema.AbsoluteItem && (quote == "" || !strings.Contains(ownText(), quote))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/secret"
 	"gh-review/schema"
 )
 
@@ -105,7 +106,7 @@ func (c *Client) converse(ctx context.Context, req request, accept func(content 
 				c.lessonsOf(m).step(schemaInPrompt) // the endpoint does not enforce it
 			}
 			problem = errors.New(m.quote(rejection.Error()))
-			req.turns = []string{req.turns[0], answer.content, req.repair(rejection)}
+			req.turns = []string{req.turns[0], secret.Mask(answer.content), req.repair(rejection)}
 		}
 		if attempt == maxAttempts {
 			return fmt.Errorf("%s gave no usable reply in %d attempts (%w); try again or choose another --model", m, maxAttempts, problem)
