@@ -15,14 +15,16 @@ import (
 )
 
 var subcommands = map[string]func(binary string, args []string) error{
-	"quiet": quiet,
-	"trace": trace,
+	"dedupe": dedupe,
+	"review": reviewQuality,
+	"quiet":  quiet,
+	"trace":  trace,
 }
 
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 3 || subcommands[os.Args[2]] == nil {
-		log.Fatalf("usage: script/eval %s [FLAG...] REPO...", strings.Join(slices.Sorted(maps.Keys(subcommands)), "|"))
+		log.Fatalf("usage: script/eval %s [FLAG...] ARGUMENT...", strings.Join(slices.Sorted(maps.Keys(subcommands)), "|"))
 	}
 	if err := subcommands[os.Args[2]](os.Args[1], os.Args[3:]); err != nil {
 		log.Fatal(err)
