@@ -111,5 +111,6 @@ func (r *run) askGate(ctx context.Context, which schema.Gate, review schema.Revi
 			return schema.GateResult{}, fmt.Errorf("the pull request's evidence is incomplete: %w", err)
 		}
 	}
-	return gate.Ask(ctx, r.client, which, r.gateEvidence(review), r.roles.Adjudicator)
+	decision, err := gate.Ask(ctx, r.client, which, r.gateEvidence(review), r.roles.Adjudicator)
+	return secret.WithoutPrivateQuotes(schema.Review{Gates: []schema.GateResult{decision}}, r.dossier).Gates[0], err
 }

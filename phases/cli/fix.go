@@ -22,7 +22,7 @@ and rolls back any that fails the check. Your branch and files change only with
 		examples: `$ gh review fix --check 'go test ./...'
 $ gh review fix --check 'go test ./...' --apply
 $ gh review fix 123 --push`,
-		flags: []flagGroup{{"WHAT TO FIX", targetFlags.define}, fixFlags, reviewFlags, modelFlags, outputFlags},
+		flags: []flagGroup{{"WHAT TO FIX", targetFlags.define}, fixFlags, reviewFlags, modelFlags, limitFlags, outputFlags},
 		run:   runFix,
 	}
 }

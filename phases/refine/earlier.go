@@ -8,6 +8,9 @@ import (
 	"gh-review/schema"
 )
 
+// sameAsBefore is the resemblance from which a finding is a known one.
+const sameAsBefore = 0.33
+
 // PathsOf lists the files that Relocate may need.
 func PathsOf(findings []schema.Finding) []string {
 	var paths []string
@@ -52,7 +55,7 @@ func pairs(findings, known []schema.Finding) []int {
 	var all []pair
 	for i, f := range findings {
 		for j, k := range known {
-			if score := resemblance(f, k, vectors[i].Cosine(vectors[len(findings)+j])); score >= sameDefect {
+			if score := resemblance(f, k, vectors[i].Cosine(vectors[len(findings)+j])); score >= sameAsBefore {
 				all = append(all, pair{i, j, score})
 			}
 		}

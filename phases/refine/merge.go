@@ -10,7 +10,7 @@ import (
 
 const (
 	// sameDefect is the average affinity from which two groups of reports are one defect.
-	sameDefect = 0.33
+	sameDefect = 0.17
 	// sameWords is the likeness from which a reviewer is repeating itself.
 	sameWords   = 0.9
 	nearbyLines = 12
@@ -80,13 +80,19 @@ func differentMatters(a, b schema.Finding) bool {
 	return (a.Kind == schema.TestGap) != (b.Kind == schema.TestGap) || (a.Kind == schema.UntrueLine) != (b.Kind == schema.UntrueLine)
 }
 
+// affinity corrects the likeness of two texts by what else is known of them.
 func affinity(a, b schema.Finding, likeness float64) float64 {
-	samePlace := a.Line > 0 && a.Side == b.Side && a.Span().Overlaps(b.Span())
-	if slices.Equal(a.Reviewers, b.Reviewers) && (likeness < sameWords || a.Line != b.Line) {
-		return never // whoever reported both saw two defects
-	}
-	if samePlace {
-		likeness += 0.08
+	placed, oneAuthor := a.Line > 0 && b.Line > 0, slices.Equal(a.Reviewers, b.Reviewers)
+	switch {
+	case placed && oneAuthor && (likeness < sameWords || a.Line != b.Line):
+		return never // whoever quoted both saw two defects
+	case oneAuthor:
+		likeness -= 0.4
+	// Any two remarks on the same few lines share names, so they need more in common.
+	case placed && a.Side == b.Side && a.Span().Overlaps(b.Span()):
+		likeness -= 0.08
+	case placed:
+		likeness -= 0.16
 	}
 	if a.Kind != b.Kind {
 		likeness -= 0.04

@@ -44,6 +44,7 @@ func WithoutPrivateQuotes(review schema.Review, d schema.Dossier) schema.Review 
 	review.Premises = edited(review.Premises, func(p *schema.Premise) { scrub(&p.Reason) })
 	review.Criteria = edited(review.Criteria, func(c *schema.Criterion) { scrub(&c.Evidence) })
 	review.Checklist = edited(review.Checklist, func(i *schema.Item) { scrub(&i.Claim, &i.Evidence) })
+	review.Gates = edited(review.Gates, func(g *schema.GateResult) { scrub(&g.Reason) })
 	review.Findings, review.Fixed = edited(review.Findings, finding), edited(review.Fixed, finding)
 	return review
 }
