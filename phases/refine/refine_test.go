@@ -2,32 +2,15 @@ package refine
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"gh-review/phases/internal/fake/sample"
 	"gh-review/schema"
 )
 
-// edited builds a one-hunk file from diff lines, followed by unchanged ones.
-func edited(hunk string, rest ...string) schema.File {
-	file := schema.File{Path: "a.go", OldPath: "a.go", Status: schema.Modified, Hunks: []schema.Hunk{{}}}
-	for text := range strings.SplitSeq(hunk, "\n") {
-		line := schema.Line{Op: schema.Op(text[0]), Old: len(file.Old) + 1, New: len(file.New) + 1, Text: text[1:]}
-		if line.Op != schema.Add {
-			file.Old = append(file.Old, line.Text)
-		}
-		if line.Op != schema.Remove {
-			file.New = append(file.New, line.Text)
-		}
-		file.Hunks[0].Lines = append(file.Hunks[0].Lines, line)
-	}
-	file.Old, file.New = append(file.Old, rest...), append(file.New, rest...)
-	return file
-}
-
-var sample = edited(` func get(key string) error {
+var getter = sample.Edited("a.go", ` func get(key string) error {
 -	validate(key)
 -	log(key)
 +	if key == "" {
@@ -78,7 +61,7 @@ func TestTheQuoteDecidesThePlace(t *testing.T) {
 			if tt.side != "" {
 				s.Side = tt.side
 			}
-			f := refined(sample, s)[0]
+			f := refined(getter, s)[0]
 			if f.Path != "a.go" || f.Line != tt.first || f.EndLine != tt.last || f.InDiff != tt.inDiff || (f.Side == schema.OldSide) != (tt.wantSide == schema.OldSide) {
 				t.Errorf("got %s:%d-%d %s, in diff: %v", f.Path, f.Line, f.EndLine, f.Side, f.InDiff)
 			}
@@ -100,7 +83,7 @@ func TestPoorlySupportedFindingsBecomeSuggestions(t *testing.T) {
 		"quote is nowhere":             {[]schema.Sighting{invented}, schema.Suggestion},
 		"critical waits for a hearing": {[]schema.Sighting{critical}, schema.Critical},
 	} {
-		if got := refined(sample, tt.sightings...); len(got) != 1 || got[0].Severity != tt.want {
+		if got := refined(getter, tt.sightings...); len(got) != 1 || got[0].Severity != tt.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -115,20 +98,20 @@ func TestMerging(t *testing.T) {
 	twin := silent
 	twin.Reviewer = schema.SecondLogicReviewer
 
-	got := refined(sample, silent, reworded, another)
+	got := refined(getter, silent, reworded, another)
 	merged := got[slices.IndexFunc(got, func(f schema.Finding) bool { return len(f.Wordings) > 1 })]
 	if len(got) != 2 || got[0].ID == got[1].ID || merged.Votes != 2 || merged.Confidence != schema.High || merged.Severity != schema.Critical {
 		t.Errorf("one defect in two wordings beside another: got %+v", got)
 	}
-	if got := refined(sample, silent, twin); len(got) != 1 || got[0].Votes != 1 || len(got[0].Reviewers) != 2 {
+	if got := refined(getter, silent, twin); len(got) != 1 || got[0].Votes != 1 || len(got[0].Reviewers) != 2 {
 		t.Errorf("one model in one role must count once: got %+v", got)
 	}
 	twin.Model = "other"
-	if got := refined(sample, silent, twin); got[0].Votes != 2 {
+	if got := refined(getter, silent, twin); got[0].Votes != 2 {
 		t.Errorf("two models must count twice: got %+v", got)
 	}
 	silent.Kind = schema.Formatting
-	if got := refined(sample, silent); len(got) != 0 {
+	if got := refined(getter, silent); len(got) != 0 {
 		t.Errorf("formatting must be dropped: got %+v", got)
 	}
 }
@@ -136,7 +119,7 @@ func TestMerging(t *testing.T) {
 func TestAnIDSurvivesRewordingRegradingAndMovedLines(t *testing.T) {
 	before, after := seen("logic", "return nil", "one wording"), seen("docs", "return  nil", "another")
 	after.Severity, after.Kind = schema.Critical, schema.Security
-	if a, b := refined(edited("+return nil"), before)[0], refined(edited(" // moved\n+\treturn nil"), after)[0]; a.ID != b.ID {
+	if a, b := refined(sample.Edited("a.go", "+return nil"), before)[0], refined(sample.Edited("a.go", " // moved\n+\treturn nil"), after)[0]; a.ID != b.ID {
 		t.Errorf("%s became %s", a.ID, b.ID)
 	}
 }
@@ -145,11 +128,11 @@ func TestMergingLosesNoWording(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sightings := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) schema.Sighting {
 			return seen(rapid.SampledFrom([]string{"logic", "docs", "tests"}).Draw(t, "reviewer"),
-				rapid.OneOf(rapid.SampledFrom(sample.New), rapid.String()).Draw(t, "quote"),
+				rapid.OneOf(rapid.SampledFrom(getter.New), rapid.String()).Draw(t, "quote"),
 				rapid.StringMatching(`((nil|key|empty|race|load) ){1,4}`).Draw(t, "claim"))
 		}), 0, 12).Draw(t, "sightings")
 		wordings, ids := 0, map[string]bool{}
-		findings := refined(sample, sightings...)
+		findings := refined(getter, sightings...)
 		for _, f := range findings {
 			wordings, ids[f.ID] = wordings+len(f.Wordings), true
 		}
@@ -185,7 +168,7 @@ func TestFit(t *testing.T) {
 }
 
 func TestEarlierFindingsAreRecognised(t *testing.T) {
-	earlier := refined(sample, seen("logic", `if key == "" {`, "An empty key is reported as success"))
+	earlier := refined(getter, seen("logic", `if key == "" {`, "An empty key is reported as success"))
 	earlier[0].ID = "earlier"
 	for _, tt := range []struct {
 		name, quote, claim string
@@ -199,15 +182,15 @@ func TestEarlierFindingsAreRecognised(t *testing.T) {
 	} {
 		again := seen("docs", tt.quote, tt.claim)
 		again.Kind = tt.kind
-		d := schema.Dossier{Change: schema.Change{Files: []schema.File{sample}}, Earlier: schema.Earlier{Standing: earlier}}
-		if got := Findings(d, map[string]schema.File{"a.go": sample}, []schema.Sighting{again})[0]; (got.ID == "earlier") != tt.same {
+		d := schema.Dossier{Change: schema.Change{Files: []schema.File{getter}}, Earlier: schema.Earlier{Standing: earlier}}
+		if got := Findings(d, map[string]schema.File{"a.go": getter}, []schema.Sighting{again})[0]; (got.ID == "earlier") != tt.same {
 			t.Errorf("%s: got the id %s", tt.name, got.ID)
 		}
 	}
 }
 
 func TestDismiss(t *testing.T) {
-	findings := refined(sample, seen("logic", `if key == "" {`, "An empty key is reported as success"))
+	findings := refined(getter, seen("logic", `if key == "" {`, "An empty key is reported as success"))
 	for _, tt := range []struct {
 		fate     schema.MemoryFate
 		severity schema.Severity

@@ -1,27 +1,11 @@
 package trace
 
 import (
-	"strings"
 	"testing"
 
+	"gh-review/phases/internal/fake/sample"
 	"gh-review/schema"
 )
-
-// edited builds a one-hunk file from diff lines.
-func edited(path, hunk string) schema.File {
-	file := schema.File{Path: path, OldPath: path, Status: schema.Modified, Hunks: []schema.Hunk{{}}}
-	for text := range strings.SplitSeq(hunk, "\n") {
-		line := schema.Line{Op: schema.Op(text[0]), Old: len(file.Old) + 1, New: len(file.New) + 1, Text: text[1:]}
-		if line.Op != schema.Add {
-			file.Old = append(file.Old, line.Text)
-		}
-		if line.Op != schema.Remove {
-			file.New = append(file.New, line.Text)
-		}
-		file.Hunks[0].Lines = append(file.Hunks[0].Lines, line)
-	}
-	return file
-}
 
 func TestClasses(t *testing.T) {
 	for _, tt := range []struct {
@@ -40,7 +24,7 @@ func TestClasses(t *testing.T) {
 		{"a rename", "-def f():\n+def g():\n     return 1\n-x = f()\n+x = g()", schema.RefactorClass},
 		{"a function moves", "-def f():\n-    return 1\n def g():\n     return 2\n+def f():\n+    return 1", schema.RefactorClass},
 	} {
-		if got := Survey([]schema.File{edited("a.py", tt.hunk)})[0].Class; got != tt.want {
+		if got := Survey([]schema.File{sample.Edited("a.py", tt.hunk)})[0].Class; got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
 		}
 	}
