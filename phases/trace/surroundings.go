@@ -43,9 +43,20 @@ func enclosingIn(declarations schema.Outline) func(line int) (schema.Declaration
 	}
 }
 
-// surroundings is the declarations that enclose the changed lines.
+// surroundings is the declarations that enclose the changed lines. Small edits
+// scattered over many of them get less of each, or the diff would drown.
 func surroundings(file schema.File) []schema.Span {
-	d := depthOf(file)
+	spans, shown := depthOf(file).around(file), 0
+	for _, span := range spans {
+		shown += span.Length()
+	}
+	if shown > 160+2*file.Size() {
+		return depth{whole: 30, margin: 8, loose: 3}.around(file)
+	}
+	return spans
+}
+
+func (d depth) around(file schema.File) []schema.Span {
 	enclosing := enclosingIn(file.NewOutline)
 	var spans []schema.Span
 	for line := range file.ChangedLines() {
