@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"gh-review/phases/cli"
@@ -13,7 +14,11 @@ import (
 // version is set when a release is built.
 var version = "dev"
 
+// softMemoryLimit makes the collector work harder on the largest changes, instead of letting the heap double.
+const softMemoryLimit = 384 << 20
+
 func main() {
+	debug.SetMemoryLimit(min(softMemoryLimit, debug.SetMemoryLimit(-1))) // a lower GOMEMLIMIT stands
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(cli.Run(ctx, os.Args[1:], version))

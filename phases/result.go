@@ -102,8 +102,9 @@ func (r *run) planned() schema.Review {
 	if r.noModel != nil {
 		r.roles = llm.DefaultRoles()
 	}
-	calls := slices.DeleteFunc(r.calls(), func(call llm.Call) bool { return !r.Fresh && call.StoredIn(r.store) })
-	if stored := len(r.calls()) - len(calls); stored > 0 {
+	all := r.calls()
+	calls := slices.DeleteFunc(slices.Clone(all), func(call llm.Call) bool { return !r.Fresh && call.StoredIn(r.store) })
+	if stored := len(all) - len(calls); stored > 0 {
 		result.Run.Notes = append(result.Run.Notes, schema.Count(stored, "more call")+" would be answered from the store.")
 	}
 	if evidence := r.gateEvidence(result); r.wantsGates() {

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/internal/llm"
 	"gh-review/prompts"
@@ -20,16 +21,17 @@ type Result struct {
 	Notes     []string
 }
 
-// Run asks every reviewer at once.
+// Run asks the reviewers side by side.
 func Run(ctx context.Context, client *llm.Client, d schema.Dossier, panel Panel) Result {
 	r := reader{client, d}
 	assignments := panel.assign(d)
 	readings := make([]reading, len(assignments))
-	var all sync.WaitGroup
+	var all errgroup.Group
+	all.SetLimit(2 * client.Jobs()) // a reviewer that waits for its turn may hold its own copy of the chunk
 	for i, a := range assignments {
-		all.Go(func() { readings[i] = r.readWithSecondPass(ctx, a) })
+		all.Go(func() error { readings[i] = r.readWithSecondPass(ctx, a); return nil })
 	}
-	all.Wait()
+	_ = all.Wait() // each reading has its own error
 
 	result := Result{Gaps: gaps(assignments, readings)}
 	for _, reading := range readings {

@@ -79,14 +79,17 @@ func (t *tree) dependenciesOf(file schema.File) []dependency {
 
 // definers returns the nearest files that seem to declare a dependency.
 func (t *tree) definers(need dependency) []string {
-	var paths []string
-	for _, h := range t.nearest(need.name, need.from.Path) {
-		inFolder := path.Dir(h.path) == need.folder
-		if (h.defines && (need.folder == "" || inFolder) || h.path == need.from.Path) && !filetype.IsTest(h.path) && len(paths) < filesForDefinition {
-			paths = append(paths, h.path)
+	var likely []holder
+	for _, h := range t.holders[need.name] {
+		if (h.defines && (need.folder == "" || path.Dir(h.path) == need.folder) || h.path == need.from.Path) && !filetype.IsTest(h.path) {
+			likely = append(likely, h)
 		}
 	}
-	return paths
+	var paths []string
+	for _, h := range nearest(likely, need.from.Path) {
+		paths = append(paths, h.path)
+	}
+	return paths[:min(len(paths), filesForDefinition)]
 }
 
 // definitionOf returns the one declaration that a dependency can mean. A guess among several would mislead.

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"maps"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -140,8 +139,18 @@ func isWordByte(b byte) bool {
 	return b == '_' || b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
 }
 
-var declaringWord = regexp.MustCompile(`\b(func|def|fn|fun|function|class|type|struct|enum|interface|trait|record|const|static|` +
-	`var|val|public|private|protected|internal|async|define)\b[^=.]*$`)
+var declaringWords = strings.Fields(`func def fn fun function class type struct enum interface trait record const static
+	var val public private protected internal async define`)
+
+// declares reports whether a declaring word stands after the last "=" or ".".
+func declares(text string) bool {
+	for _, word := range words(text[strings.LastIndexAny(text, "=.")+1:]) {
+		if slices.Contains(declaringWords, word) {
+			return true
+		}
+	}
+	return false
+}
 
 // looksDeclared guesses from the text around a name whether its file is worth reading for a declaration.
 func looksDeclared(before, after string) bool {
@@ -151,19 +160,19 @@ func looksDeclared(before, after string) bool {
 	case strings.TrimSpace(before) == "":
 		return strings.HasSuffix(strings.TrimSpace(after), "{") || strings.HasPrefix(strings.TrimSpace(after), "= ")
 	default:
-		return strings.HasSuffix(before, " ") && declaringWord.MatchString(before)
+		return strings.HasSuffix(before, " ") && declares(before)
 	}
 }
 
-// nearest orders the files of one family that hold a name by how close they are to a path.
-func (t *tree) nearest(name, to string) []holder {
+// nearest orders the holders of a path's family by how close they are to it.
+func nearest(candidates []holder, to string) []holder {
 	family := outline.Family(to)
 	type scored struct {
 		holder
 		score [4]int
 	}
 	var all []scored
-	for _, h := range t.holders[name] {
+	for _, h := range candidates {
 		if outline.Family(h.path) == family {
 			all = append(all, scored{h, [4]int{rankOf(h.path == to), rankOf(path.Dir(h.path) == path.Dir(to)), rankOf(!filetype.IsTest(h.path)), -sharedPrefix(h.path, to)}})
 		}
@@ -190,7 +199,7 @@ func (t *tree) worthReading(s symbol) []string {
 		limit = filesForBreaking
 	}
 	var paths []string
-	for _, h := range t.nearest(s.Name, s.home()) {
+	for _, h := range nearest(t.holders[s.Name], s.home()) {
 		// Its own test may lie beyond many other users.
 		if s.reaches(h.path) && (len(paths) < limit || filetype.Subject(h.path) == filetype.Subject(s.home()) && len(paths) < limit+2) {
 			paths = append(paths, h.path)

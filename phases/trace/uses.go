@@ -68,7 +68,7 @@ func (t *tree) usesOf(s symbol) []use {
 		return nil
 	}
 	var uses []use
-	for _, h := range t.nearest(s.Name, s.home()) {
+	for _, h := range nearest(t.holders[s.Name], s.home()) {
 		if in := t.sources[h.path]; in != nil && s.reaches(h.path) {
 			uses = append(uses, t.usesIn(in, h.lines, s)...)
 		}

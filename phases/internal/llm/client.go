@@ -120,3 +120,6 @@ func (c *Client) lessonsOf(m Model) *lessons {
 	}
 	return c.lessons[m.String()]
 }
+
+// Jobs is the most calls that may be in flight.
+func (c *Client) Jobs() int { return c.jobs }
