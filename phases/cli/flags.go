@@ -90,7 +90,7 @@ var outputFlags = flagGroup{"OUTPUT", func(f *pflag.FlagSet, in *invocation) {
 	o := &in.output
 	f.BoolVar(&o.json, "json", false, "Print the review as JSON")
 	f.StringVarP(&o.jq, "jq", "q", "", "Filter that JSON with a jq `EXPR`")
-	f.Var(oneOf(&o.format, "markdown"), "format", "Print the review as `FORMAT`: markdown")
+	f.Var(oneOf(&o.format, "markdown", "sarif"), "format", "Print the review as `FORMAT`: markdown or sarif")
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "Also show rejected findings, files and run details")
 	f.BoolVar(&in.version, "version", false, "Print the version")
 }}

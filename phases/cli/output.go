@@ -59,6 +59,11 @@ func (o output) print(review schema.Review, console *ui.Console) error {
 		}
 	case o.format == "markdown":
 		text = render.Markdown(review)
+	case o.format == "sarif":
+		var err error
+		if text, err = render.SARIF(review); err != nil {
+			return err
+		}
 	default:
 		text = render.Terminal(review, render.Style{Width: width, Color: color, Verbose: o.verbose})
 	}

@@ -74,7 +74,7 @@ func link(program, dir string) error {
 
 // installed answers a condition such as [gh]. CI must not pass by skipping.
 func installed(program string) (bool, error) {
-	if program != "gh" {
+	if program != "gh" && program != "actionlint" {
 		return false, errors.New("unknown condition")
 	}
 	_, err := exec.LookPath(program)
@@ -102,6 +102,7 @@ func actions() map[string]action {
 		"answer":    {"TEXT KEYS", 2, (*world).queueAnswer},
 		"on":        {"model|hub|stored PATTERN [N] COMMAND [ARG...]", 3, (*world).addHook},
 		"race":      {"PROGRAM [ARG...]", 1, (*world).race},
+		"step":      {"CODE WORKFLOW NAME [EXPRESSION=VALUE...]", 3, (*world).runStep},
 		"signal":    {"INT|TERM|KILL", 1, (*world).signal},
 		"repo":      {"[KEY=VALUE...]", 0, (*world).createRepo},
 		"push":      {"[-amend] DIR [BRANCH]", 1, (*world).push},

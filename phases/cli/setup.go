@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"reflect"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -19,8 +21,9 @@ workspace go to review.yml in gh's config folder. A flag answers its question,
 and "none" empties a list or the workspace. Also runs as gh review --setup.`,
 		examples: `$ gh review setup
 $ gh review setup --yes --stack go,react --focus 'lock ordering'
-$ gh review setup --yes --force --model openai:gpt-5.4 --test`,
-		flags:    []flagGroup{setupFlags, modelFlags},
+$ gh review setup --yes --force --model openai:gpt-5.4 --test
+$ gh review setup --workflow`,
+		flags:    []flagGroup{setupFlags, modelFlags, workflowFlags},
 		noTarget: true,
 		run:      runSetup,
 	}
@@ -38,6 +41,11 @@ var setupFlags = flagGroup{"ANSWERS", func(f *pflag.FlagSet, in *invocation) {
 	f.BoolVar(&s.Force, "force", false, "Change files that exist, without asking")
 }}
 
+var workflowFlags = flagGroup{"GITHUB ACTIONS", func(f *pflag.FlagSet, in *invocation) {
+	f.BoolVar(&in.setup.Workflow, "workflow", false, "Write .github/workflows/review.yml instead")
+	f.StringVar(&in.setup.Extension, "extension", "", "The `RELEASE` that it installs, as OWNER/gh-review@VERSION (default: this one)")
+}}
+
 // setBool leaves an answer nil unless its flag is given.
 func setBool(answer **bool) func(string) error {
 	return func(value string) error {
@@ -49,5 +57,15 @@ func setBool(answer **bool) func(string) error {
 
 func runSetup(ctx context.Context, in invocation, console *ui.Console) (int, error) {
 	in.setup.Models, in.setup.Asks = in.options.Models, console.Interactive() && !in.options.Yes
-	return exitOK, setup.Run(ctx, in.setup, console)
+	s := in.setup
+	switch {
+	case !s.Workflow && s.Extension != "":
+		return exitError, errors.New("--extension needs --workflow")
+	case !s.Workflow:
+		return exitOK, setup.Run(ctx, s, console)
+	case !reflect.DeepEqual(s, setup.Options{Workflow: true, Extension: s.Extension, Force: s.Force, Asks: s.Asks}):
+		return exitError, errors.New("--workflow writes only the workflow: give settings to `gh review setup` without it, " +
+			"and choose its models with `gh variable set GH_REVIEW_MODEL`")
+	}
+	return exitOK, setup.Workflow(ctx, s, console)
 }

@@ -61,7 +61,7 @@ func (w *wizard) save(repo config.Settings, user schema.UserConfig) error {
 		if f.text == "" {
 			continue
 		}
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(f.path), 0o755), os.WriteFile(f.path, []byte(f.text), 0o644)); err != nil {
+		if err := writeFile(f.path, f.text); err != nil {
 			return err
 		}
 		w.console.Success("Wrote " + f.name)
@@ -72,6 +72,10 @@ func (w *wizard) save(repo config.Settings, user schema.UserConfig) error {
 		w.console.Info("Pull requests use " + repo.Source + " once it is on their base branch.")
 	}
 	return nil
+}
+
+func writeFile(path, text string) error {
+	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
 }
 
 func (w *wizard) prepare(f *file) error {

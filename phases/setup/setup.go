@@ -23,6 +23,8 @@ type Options struct {
 	Workspace                string
 	Agents, Test             *bool
 	Models                   llm.Choice
+	Workflow                 bool
+	Extension                string // OWNER/gh-review[@VERSION], for the workflow to install
 	Force                    bool
 	Asks                     bool // someone is there to answer, and wants to
 }
@@ -42,10 +44,8 @@ type wizard struct {
 
 // Run sets up the repository in the current folder. It writes nothing until every question is answered.
 func Run(ctx context.Context, options Options, console *ui.Console) error {
-	repo, err := git.Current(ctx)
-	if errors.Is(err, git.ErrNotRepository) || err == nil && repo.Root == "" {
-		return errors.New("not in a git repository: run this inside the clone that you want to set up")
-	} else if err != nil {
+	repo, err := currentClone(ctx)
+	if err != nil {
 		return err
 	}
 	settings, err := config.Load(ctx, config.Folder(repo.Root))
@@ -81,6 +81,14 @@ func Run(ctx context.Context, options Options, console *ui.Console) error {
 	}
 	console.Info("Next: gh review --uncommitted --dry-run")
 	return nil
+}
+
+func currentClone(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Current(ctx)
+	if errors.Is(err, git.ErrNotRepository) || err == nil && repo.Root == "" {
+		return nil, errors.New("not in a git repository: run this inside the clone that you want to set up")
+	}
+	return repo, err
 }
 
 // detectStack reads every manifest of the project, however deep.

@@ -34,6 +34,7 @@ var commands = map[string]struct {
 	"resolve": {"OWNER/REPO N TEXT [LOGIN]", 3, (*Server).resolveByHand},
 	"check":   {"OWNER/REPO N NAME STATE", 4, (*Server).addCheck},
 	"project": {"OWNER N FIELD OPTION...", 4, (*Server).setProject},
+	"release": {"OWNER/REPO TAG DIR", 3, (*Server).addRelease},
 	"threads": {"OWNER/REPO N", 2, (*Server).printThreads},
 	"handoff": {"OWNER/REPO N", 2, (*Server).printHandoff},
 	"writes":  {"", 0, (*Server).printWrites},

@@ -47,6 +47,8 @@
 //		with a slash makes a commit status.
 //	project OWNER N FIELD OPTION...
 //		Create the one Project, with a single-select field.
+//	release OWNER/REPO TAG DIR
+//		Publish the files of DIR, an absolute path, as the latest release.
 //	forbid OPERATION...
 //		Deny these GraphQL operations from now on, as a missing permission or a
 //		protected branch does.

@@ -30,6 +30,7 @@ type Server struct {
 	roles     map[string]string // by login
 	project   project
 	checks    []check
+	releases  []release
 	forbidden map[string]bool // by GraphQL operation
 	lastID    int
 	faults    []fault
@@ -68,6 +69,9 @@ func New(dir string) *Server {
 	s.issues, s.roles = map[string]*issue{}, map[string]string{"maintainer": "admin"}
 	for pattern, route := range routes {
 		s.rest.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { route.serve(s, w, r) })
+	}
+	for pattern, serve := range releaseRoutes {
+		s.rest.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(s, w, r) })
 	}
 	return s
 }

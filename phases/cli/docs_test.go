@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"gh-review/schema"
+)
+
+var flagPattern = regexp.MustCompile("(?:^|[\\s`(\\[])--([a-z][a-z0-9-]*)")
+
+// otherProgram matches a command of another program, to the end of its code span or line.
+var otherProgram = regexp.MustCompile("(?m)(?:^|`|\\$ )(?:gh (?:extension|secret|variable|workflow|pr|api|auth)|git|go|npm|ocr|claude|copilot|" +
+	"llama-server|golangci-lint|ruff|eslint|semgrep|script/(?:eval|bench|test)) (?:\\\\\n|[^`\n])*")
+
+func readPages(t *testing.T, patterns ...string) map[string]string {
+	pages := map[string]string{}
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(filepath.Join("../..", pattern))
+		if len(paths) == 0 {
+			t.Fatalf("no page matches %s", pattern)
+		}
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			pages[filepath.Base(path)] = string(data)
+		}
+	}
+	return pages
+}
+
+// flagsIn lists the flags that a page gives as ours.
+func flagsIn(page string) (names []string) {
+	for _, match := range flagPattern.FindAllStringSubmatch(otherProgram.ReplaceAllString(page, ""), -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func allFlags() []string {
+	names := []string{"setup"} // read as the command, before any flag is parsed
+	for _, c := range commands() {
+		(&invocation{command: c}).flagSet().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	var documented []string
+	for _, page := range readPages(t, "docs/*.md") {
+		documented = append(documented, flagsIn(page)...)
+	}
+	for _, name := range allFlags() {
+		if !slices.Contains(documented, name) {
+			t.Errorf("docs/ never mentions --%s", name)
+		}
+	}
+}
+
+func TestEveryDocumentedFlagExists(t *testing.T) {
+	flags := allFlags()
+	for file, page := range readPages(t, "docs/*.md", "README.md") {
+		for _, name := range flagsIn(page) {
+			if !slices.Contains(flags, name) {
+				t.Errorf("%s mentions --%s, which no command has; write another program's flag after that program's name", file, name)
+			}
+		}
+	}
+}
+
+func TestEveryConfigKeyIsDocumented(t *testing.T) {
+	var docs string
+	for _, page := range readPages(t, "docs/configuration.md", "docs/models.md") {
+		docs += page
+	}
+	for _, key := range slices.Concat(keysOf(reflect.TypeFor[schema.Config]()), keysOf(reflect.TypeFor[schema.UserConfig]())) {
+		inCodeOrYAML := regexp.MustCompile("`" + key + "[`:]|(?m:(^ *|- |[{,] ?)" + key + ":)")
+		if !inCodeOrYAML.MatchString(docs) {
+			t.Errorf("neither configuration.md nor models.md shows the key %s", key)
+		}
+	}
+}
+
+func keysOf(shape reflect.Type) (keys []string) {
+	switch shape.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return keysOf(shape.Elem())
+	case reflect.Struct:
+		for field := range shape.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			keys = append(append(keys, name), keysOf(field.Type)...)
+		}
+	}
+	return keys
+}

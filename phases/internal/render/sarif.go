@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"gh-review/schema"
+)
+
+// object is a part of a SARIF log.
+type object = map[string]any
+
+// SARIF is the standing findings as a SARIF 2.1.0 log, for code scanning.
+func SARIF(review schema.Review) (string, error) {
+	var kinds []schema.Kind
+	rules, results := []object{}, []object{}
+	for _, f := range review.Findings {
+		if !f.Stands() {
+			continue
+		}
+		if !slices.Contains(kinds, f.Kind) {
+			kinds, rules = append(kinds, f.Kind), append(rules, sarifRule(f.Kind))
+		}
+		results = append(results, sarifResult(f, review.Files))
+	}
+	log, err := json.MarshalIndent(object{
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":        object{"driver": object{"name": "gh review", "rules": rules}},
+			"invocations": []object{sarifInvocation(review)},
+			"results":     results,
+			"properties":  object{"status": review.Status, "verdict": review.Verdict, "head": review.Subject.Head},
+		}},
+	}, "", "  ")
+	return JSON(log) + "\n", err
+}
+
+var kindTitles = map[schema.Kind]string{
+	schema.Logic:           "Wrong logic",
+	schema.Security:        "Security weakness",
+	schema.Regression:      "Existing behaviour breaks",
+	schema.ErrorHandling:   "Mishandled error",
+	schema.Concurrency:     "Unsafe concurrency",
+	schema.Compatibility:   "Incompatible change",
+	schema.Performance:     "Performance problem",
+	schema.Architecture:    "Architectural problem",
+	schema.Maintainability: "Hard to maintain",
+	schema.TestGap:         "Missing or weak test",
+	schema.UntrueLine:      "Untrue comment, document or test",
+	schema.UnmetCriterion:  "Unmet acceptance criterion",
+	schema.PromptInjection: "Text that tries to steer a reviewer",
+}
+
+func sarifRule(kind schema.Kind) object {
+	title := cmp.Or(kindTitles[kind], string(kind))
+	return object{
+		"id":               kind,
+		"shortDescription": sarifMessage(title),
+		"fullDescription":  sarifMessage(title + ", as found by gh review."),
+		"help":             sarifMessage("The alert's message says what is wrong and why. Check it against the code: a model may have written it."),
+		"properties":       object{"tags": []schema.Kind{kind}},
+	}
+}
+
+func sarifResult(f schema.Finding, files []schema.FileEntry) object {
+	location, note := sarifLocation(f, files)
+	var fix string
+	if f.Fix != "" {
+		fix = "Fix: " + f.Fix
+	}
+	return object{
+		"ruleId":    f.Kind,
+		"level":     sarifLevel(f),
+		"message":   sarifMessage(f.Claim, note, f.Why, fix),
+		"locations": []object{{"physicalLocation": location}},
+		// Code scanning matches alerts by this key alone.
+		"partialFingerprints": object{"primaryLocationLineHash": f.ID},
+		"properties":          object{"severity": f.Severity, "confidence": f.Confidence, "ruling": f.Ruling, "blocking": f.Blocking},
+	}
+}
+
+func sarifLevel(f schema.Finding) string {
+	switch {
+	case f.Blocking:
+		return "error"
+	case f.Serious():
+		return "warning"
+	}
+	return "note"
+}
+
+// sarifLocation always names a line of the head, since code scanning refuses a result without a place.
+// The note says so when that is only a stand-in.
+func sarifLocation(f schema.Finding, files []schema.FileEntry) (location object, note string) {
+	path, first, last := f.Path, 1, 1
+	switch {
+	case path == "":
+		path, note = ".", "This is about the change as a whole."
+		if len(files) > 0 {
+			path = files[0].Path
+		}
+	case f.Line == 0:
+		note = "This is about the file as a whole."
+	case f.Side == schema.OldSide:
+		note = fmt.Sprintf("This is about line %d of the file before the change.", f.Line)
+	default:
+		first, last = f.Line, max(f.Line, f.EndLine)
+	}
+	return object{
+		"artifactLocation": object{"uri": (&url.URL{Path: path}).String(), "uriBaseId": "%SRCROOT%"},
+		"region":           object{"startLine": first, "endLine": last},
+	}, note
+}
+
+// sarifInvocation fails without a verdict, so that an empty list of results is not read as clean.
+func sarifInvocation(review schema.Review) object {
+	notifications := []object{}
+	if review.Verdict == schema.NoVerdict {
+		notifications = append(notifications, object{"level": "error", "message": sarifMessage("No verdict.", review.Reason)})
+	}
+	for _, gap := range review.Coverage.Gaps {
+		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(words(gap.Kind), gap.Step, gap.Detail)})
+	}
+	return object{"executionSuccessful": review.Verdict != schema.NoVerdict, "toolExecutionNotifications": notifications}
+}
+
+// sarifMessage has a line for each part. Even in plain text SARIF reads [text](target) as a link.
+func sarifMessage(parts ...string) object {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return object{"text": strings.ReplaceAll(Text(strings.Join(parts, "\n")), "](", "] (")}
+}
