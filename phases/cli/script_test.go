@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +75,7 @@ func link(program, dir string) error {
 
 // installed answers a condition such as [gh]. CI must not pass by skipping.
 func installed(program string) (bool, error) {
-	if program != "gh" && program != "actionlint" {
+	if !slices.Contains([]string{"gh", "actionlint", "sha256sum"}, program) {
 		return false, errors.New("unknown condition")
 	}
 	_, err := exec.LookPath(program)

@@ -43,6 +43,9 @@ jobs:
       checks: read
       statuses: read
       issues: read
+    # By default only manual runs may save the store. This lets every run save it, and so
+    # also write caches that your other workflows restore.
+    # cache-mode: write
     strategy:
       fail-fast: false
       max-parallel: 3
