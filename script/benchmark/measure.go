@@ -103,8 +103,11 @@ func (p program) measure(delay time.Duration) (figures, error) {
 	out, err := cmd.CombinedOutput()
 	wall := time.Since(began)
 	state := cmd.ProcessState
+	if state == nil {
+		return figures{}, err
+	}
 	if state.ExitCode() != p.exitCode || !bytes.Contains(out, []byte(claim)) {
-		return figures{}, fmt.Errorf("%s did not report the stand-in's finding in %s (%v):\n%s", p.name, p.change.name, err, out)
+		return figures{}, fmt.Errorf("%s did not report the stand-in's finding in %s (%s):\n%s", p.name, p.change.name, state, out)
 	}
 	return figures{
 		wall: wall.Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(),
