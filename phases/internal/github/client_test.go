@@ -37,7 +37,8 @@ func TestPullRequest(t *testing.T) {
 	want := schema.PullRequest{
 		Repository: repo, Number: 1, NodeID: "PR_acme/shop_1", URL: "https://github.com/acme/shop/pull/1",
 		Title: "Title", Body: "Text", Author: "maintainer", Mine: true, Open: true, Draft: true, Fork: true,
-		HeadBranch: "feature", Head: h.Git("rev-parse", "HEAD"), BaseBranch: "main", Base: h.Git("rev-parse", "HEAD^"),
+		HeadRepository: schema.Repository{Host: repo.Host, Owner: "maintainer", Name: repo.Name},
+		HeadBranch:     "feature", Head: h.Git("rev-parse", "HEAD"), BaseBranch: "main", Base: h.Git("rev-parse", "HEAD^"),
 	}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
