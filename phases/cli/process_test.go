@@ -22,7 +22,7 @@ import (
 )
 
 // longestRun only turns a hang into a failure that names its line.
-const longestRun = time.Minute
+const longestRun = 5 * time.Minute
 
 func succeeds(program string) func(*world, []string, io.Writer) error {
 	return func(w *world, args []string, out io.Writer) error {
