@@ -36,8 +36,9 @@ type Judge struct {
 func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Finding, []schema.Gap) {
 	var candidates []prompts.Candidate
 	ids := make([]string, len(findings))
+	called := slices.ContainsFunc(findings, func(f schema.Finding) bool { return isCandidate(f, j.Threshold) })
 	for i, f := range findings {
-		if isCandidate(f, j.Threshold) {
+		if isCandidate(f, j.Threshold) || called && mayRepeat(findings, i) {
 			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
 			candidates = append(candidates, prompts.Candidate{ID: ids[i], Finding: f})
 		} else if f.Ruling == schema.Confirmed && len(j.known) < largestBatch {
@@ -59,6 +60,14 @@ func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Fin
 func isCandidate(f schema.Finding, threshold schema.Severity) bool {
 	couldBlock := f.Severity.AtLeast(threshold) || hasOwnRule(f)
 	return f.Ruling == schema.Unchecked && (couldBlock || f.Severity.AtLeast(schema.Important))
+}
+
+// mayRepeat reports whether a reviewer's suggestion shares its lines with another finding. If there is a call anyway, it is heard too, so that nothing is said twice.
+func mayRepeat(findings []schema.Finding, i int) bool {
+	f := findings[i]
+	return f.Ruling == schema.Unchecked && f.Line > 0 && slices.ContainsFunc(findings, func(other schema.Finding) bool {
+		return other.ID != f.ID && other.Path == f.Path && other.Side == f.Side && other.Span().Widen(1).Overlaps(f.Span())
+	})
 }
 
 // Unheard marks the candidates as uncertain, for a run that has no adjudicator.

@@ -3,6 +3,7 @@ package checklist
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gh-review/schema"
 )
@@ -25,11 +26,12 @@ func Premises(premises []schema.Premise, brief schema.Brief) ([]schema.Premise, 
 		if p.Commit != "" {
 			doubt.Evidence = fmt.Sprintf("Commit %.7s added it: %s", p.Commit, p.Subject)
 		}
+		removal := fmt.Sprintf("The code at `%.60s` is removed", strings.TrimSpace(p.Quote))
 		switch p.Answer {
 		case schema.FixInstead:
-			doubt.Claim, doubt.Fix = "This code is removed although the problem that it solved remains.", "Keep it, and correct what is wrong with it."
+			doubt.Claim, doubt.Fix = removal+" although the problem that it solved remains.", "Keep it, and correct what is wrong with it."
 		case schema.NeedsClarification:
-			doubt.Claim, doubt.Fix = "This behaviour is removed, and nothing shows that it is no longer needed.", "Say why it can go, or keep it."
+			doubt.Claim, doubt.Fix = removal+", and nothing shows that it is no longer needed.", "Say why it can go, or keep it."
 		default:
 			continue
 		}

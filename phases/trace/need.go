@@ -19,20 +19,20 @@ const (
 
 var (
 	fileRequest   = regexp.MustCompile(`^(.*?)(?::(\d{1,7})(?:-\d+)?)?$`)
-	symbolRequest = regexp.MustCompile(`^(?:\S+[.:#])?([\pL_][\pL\pN_]*)(?:\(\))?$`)
+	symbolRequest = regexp.MustCompile(`^(\S+[.:#])?([\pL_][\pL\pN_]*)(?:\(\))?$`)
 )
 
 // Serve answers a model's request for files or symbols from the head revision
 // and from nowhere else. What it cannot find is left out.
 func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []schema.Snippet {
 	var snippets []schema.Snippet
-	names := map[string]bool{}
+	names, owners := map[string]bool{}, map[string]string{}
 	for _, request := range requests[:min(len(requests), mostRequests)] {
 		request = strings.Trim(request, "` \t")
 		if snippet, found := serveFile(ctx, head, request); found {
 			snippets = append(snippets, snippet)
 		} else if m := symbolRequest.FindStringSubmatch(request); m != nil && (!strings.Contains(request, "/") || strings.Contains(request, ":")) {
-			names[m[1]] = true
+			names[m[2]], owners[m[2]] = true, owners[m[2]]+" "+m[1]
 		}
 	}
 	t := newTree(head)
@@ -40,7 +40,7 @@ func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []schema
 		return snippets
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		snippets = append(snippets, t.serveSymbol(ctx, name)...)
+		snippets = append(snippets, t.serveSymbol(ctx, name, owners[name])...)
 	}
 	return snippets
 }
@@ -58,9 +58,11 @@ func serveFile(ctx context.Context, head *diff.Snapshot, request string) (schema
 	return schema.Snippet{About: path, Why: "as requested", Path: path, Line: first, Excerpt: excerpt}, len(excerpt.Lines) > 0
 }
 
-// serveSymbol shows a name's declarations, and then a few of its uses.
-func (t *tree) serveSymbol(ctx context.Context, name string) []schema.Snippet {
-	const mostFilesServed, mostOfEach = 8, 3
+// serveSymbol shows a name's declarations, and then a few of its uses. owners is the types
+// and files that the requests put before the name; declarations of those come first.
+func (t *tree) serveSymbol(ctx context.Context, name, owners string) []schema.Snippet {
+	const mostFilesServed, mostOfEach = 20, 3
+	asked := &source{text: owners}
 	holders := slices.SortedStableFunc(slices.Values(t.holders[name]), func(a, b holder) int { return rankOf(a.defines) - rankOf(b.defines) })
 	var definitions, uses []schema.Snippet
 	for _, h := range holders[:min(len(holders), mostFilesServed)] {
@@ -70,7 +72,11 @@ func (t *tree) serveSymbol(ctx context.Context, name string) []schema.Snippet {
 		in := t.sources[h.path]
 		declarations := in.declarations(name)
 		for _, d := range declarations {
-			definitions = append(definitions, declared{d, in}.snippet(longestServed/2))
+			at := len(definitions)
+			if asked.mentions(d.Container) || strings.Contains(owners, h.path) {
+				at = 0
+			}
+			definitions = slices.Insert(definitions, at, declared{d, in}.snippet(longestServed/2))
 		}
 		for _, line := range h.lines {
 			if !slices.ContainsFunc(declarations, func(d schema.Declaration) bool { return d.Span.Contains(line) }) {

@@ -67,7 +67,8 @@ func Run(ctx context.Context, in Input) Result {
 	}
 	tree := newTree(in.Head)
 	needs := dependencies(ctx, tree, files)
-	err := tree.search(ctx, symbols, needs)
+	fields := fieldsWritten(files)
+	err := tree.search(ctx, symbols, needs, fields)
 	var snippets []ranked
 	for _, s := range symbols {
 		uses := tree.usesOf(s)
@@ -77,6 +78,9 @@ func Run(ctx context.Context, in Input) Result {
 		snippets = append(snippets, useSnippets(s, uses)...)
 	}
 	snippets = append(snippets, tree.definitionSnippets(needs)...)
+	for _, field := range fields {
+		snippets = append(snippets, tree.readerSnippets(field)...)
+	}
 	others.Wait()
 
 	if err != nil {

@@ -55,7 +55,7 @@ function path 14-14`},
 export const add = async <T,>(a: T): Promise<T> => {
   const local = /[}/]/
 }
-function helper(): { a: number } {
+function assist(): { a: number } {
   return 1
 }
 export class Cart<T> extends Base {
@@ -69,8 +69,8 @@ export type Mode =
   | "b"
 export enum Color { Red, Blue = 2 }
 interface Shape { area(): number; name?: string }
-export { helper }`, `function add 2-5
-function helper 6-8
+export { assist }`, `function add 2-5
+function assist 6-8
 type Cart 9-14
 field Cart.items 10-10 private
 method Cart.total 11-12
@@ -204,9 +204,9 @@ final class Cart {
       }
       TEXT; }
 }
-function helper() {}`, `type Cart 2-9
+function assist() {}`, `type Cart 2-9
 field Cart.size 4-4 private
 field Cart.MAX 5-5
 method Cart.total 6-8
-function helper 10-10`},
+function assist 10-10`},
 }
