@@ -47,9 +47,7 @@ func (r *run) ruleTree() config.Tree {
 	return config.Revision{Snapshot: r.base}
 }
 
-func (r *run) inProgress() bool {
-	return r.pinned.Subject.Mode == schema.StagedMode || r.pinned.Subject.Mode == schema.UncommittedMode
-}
+func (r *run) inProgress() bool { return r.pinned.Subject.InProgress() }
 
 // configure reads the repository's settings, and lays the flags over them.
 func (r *run) configure(ctx context.Context, change schema.Change) error {

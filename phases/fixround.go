@@ -17,6 +17,7 @@ import (
 // correct is one iteration: one call for edits, then a commit and a check for each finding.
 func (l *loop) correct(ctx context.Context, r *run, review schema.Review) error {
 	r.console.Step(fmt.Sprintf("Fixing, iteration %d of %d", l.state.Iteration, l.policy.MaxIterations))
+	// This round's own attempts stay out, so that a resumed round finds its stored reply.
 	atStart := l.state
 	atStart.Attempts = slices.DeleteFunc(slices.Clone(l.state.Attempts), func(a schema.Attempt) bool { return a.Iteration == l.state.Iteration })
 	r.client.UseCache(l.origin.replies, true)

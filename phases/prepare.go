@@ -86,7 +86,7 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 		return nil, err
 	}
 	if (options.Post || options.Pending) && r.pinned.PullRequest == nil {
-		return nil, errors.New("--post needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
+		return nil, errors.New("--post or --pending needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
 	}
 	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
 		return nil, err

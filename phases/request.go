@@ -43,7 +43,7 @@ func (r *run) leads(ctx context.Context) (leads gather.Leads, err error) {
 		leads.Repository, err = r.pinned.Home(ctx, r.Scope)
 	}
 	if err == nil && len(r.Issues) > 0 && leads.Repository.Name == "" {
-		err = errors.New("--issue needs a repository on GitHub, and no remote of this clone is one: use -R OWNER/REPO, or --criteria FILE")
+		err = errors.New("--issue needs a repository on GitHub, and no remote of this clone is one: add one, or use --criteria FILE")
 	}
 	return leads, err
 }

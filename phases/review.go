@@ -44,7 +44,7 @@ type Options struct {
 // Outcome is a review and what became of it.
 type Outcome struct {
 	Review schema.Review
-	Done   []string // what now stands on GitHub, as sentences
+	Done   []string // what was posted, pushed or applied, as sentences
 	// NeedsKey is why no model could be used. The review's gaps say so too.
 	NeedsKey error
 }

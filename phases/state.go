@@ -23,10 +23,7 @@ func (r *run) openStore(ctx context.Context) (err error) {
 		}
 		r.unlock = unlock
 	}
-	var damaged int
-	if r.journal, damaged, err = r.store.Journal(); damaged > 0 {
-		r.console.Warn(fmt.Sprintf("Passed over %s in the journal, left by an interrupted write.", schema.Count(damaged, "damaged line")))
-	}
+	r.journal, err = readJournal(r.store, r.console)
 	return err
 }
 

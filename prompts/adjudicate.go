@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,15 @@ type Candidate struct {
 type Passage struct {
 	File  schema.File
 	Spans []schema.Span
+}
+
+// Passages pairs files with their places, in the order of their paths.
+func Passages(files map[string]schema.File, places map[string][]schema.Span) []Passage {
+	var code []Passage
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		code = append(code, Passage{File: files[path], Spans: places[path]})
+	}
+	return code
 }
 
 // Adjudication asks for a ruling on each candidate, given the code around them.
@@ -74,7 +84,7 @@ func (p *page) passages(code []Passage) {
 	for _, passage := range code {
 		if runs := passage.File.Listing(passage.Spans); len(runs) > 0 {
 			p.fileHeading(passage.File)
-			p.fenced(p.listing(runs))
+			p.fenced(listing(runs))
 		}
 	}
 }

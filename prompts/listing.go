@@ -18,7 +18,7 @@ const (
 func (p *page) changedFile(file schema.File, context []schema.Span) {
 	p.fileHeading(file)
 	if len(file.Hunks) > 0 {
-		p.fenced(p.listing(shownRuns(file, context)))
+		p.fenced(listing(shownRuns(file, context)))
 	}
 }
 
@@ -48,7 +48,7 @@ func (p *page) fileHeading(file schema.File) {
 	p.line("\n## %s (%s)", name(file.Path), strings.Join(append([]string{status}, file.Remarks...), "; "))
 }
 
-func (p *page) listing(runs [][]schema.Line) string {
+func listing(runs [][]schema.Line) string {
 	var out strings.Builder
 	for i, run := range runs {
 		if i > 0 {
@@ -78,7 +78,7 @@ func (p *page) digest(files []schema.File, budget int) {
 	const headingBytes = 40
 	listings, sizes := make([]string, len(files)), make([]int, len(files))
 	for i, file := range files {
-		listings[i] = p.listing(shownRuns(file, nil))
+		listings[i] = listing(shownRuns(file, nil))
 		sizes[i] = len(listings[i])
 		budget -= len(file.Path) + headingBytes
 	}

@@ -35,7 +35,7 @@ func (p *page) snippets(title string, snippets []schema.Snippet, budget int) {
 		}) {
 			continue
 		}
-		listing := p.listing([][]schema.Line{unchanged(s.Excerpt)})
+		code := listing([][]schema.Line{unchanged(s.Excerpt)})
 		size := len(strings.Join(s.Excerpt.Lines, "1234")) // as if numbered, so that moved lines select the same snippets
 		if size > budget {
 			cut = append(cut, name(s.About))
@@ -49,7 +49,7 @@ func (p *page) snippets(title string, snippets []schema.Snippet, budget int) {
 		} else {
 			p.line("\n## %s in the repository %s: %s. It may be private: describe it, never quote it", name(s.Path), name(s.Sibling), phrase(s.Why))
 		}
-		p.fenced(listing)
+		p.fenced(code)
 	}
 	if len(cut) > 0 {
 		slices.Sort(cut)

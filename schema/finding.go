@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Unchecked is the ruling of a finding too slight to be adjudicated.
+// Unchecked is the ruling of a finding that has not been adjudicated.
 const Unchecked Decision = "unchecked"
 
 // Finding is one defect, placed in the code and merged across reviewers.

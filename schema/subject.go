@@ -30,6 +30,9 @@ type Subject struct {
 	MergeBase string `json:"merge_base" jsonschema_description:"What the head is compared with."`
 }
 
+// InProgress reports whether the subject is work that is not committed, so that its head is a tree.
+func (s Subject) InProgress() bool { return s.Mode == StagedMode || s.Mode == UncommittedMode }
+
 // Label names the subject for a person: #12, or a branch or commit.
 func (s Subject) Label() string {
 	if s.Mode == PullRequestMode {

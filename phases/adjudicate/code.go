@@ -38,11 +38,7 @@ func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) (
 		}
 	}
 	files, err := j.Head.Files(ctx, j.Dossier.Change, slices.Collect(maps.Keys(places)))
-	var code []prompts.Passage
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		code = append(code, prompts.Passage{File: files[path], Spans: places[path]})
-	}
-	return code, err
+	return prompts.Passages(files, places), err
 }
 
 func (j Judge) surroundings(f schema.Finding) []schema.Span {

@@ -37,7 +37,7 @@ type Result struct {
 	Gaps      []schema.Gap
 }
 
-// Calls lists the calls that checking these entries takes.
+// Calls approximates the calls that these entries take: it settles no probe and revisits no code.
 func (c Checker) Calls(entries []Entry) []llm.Call {
 	var calls []llm.Call
 	for batch := range slices.Chunk(entries, batchSize) {

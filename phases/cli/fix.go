@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -30,21 +32,18 @@ $ gh review fix 123 --push`,
 var fixFlags = flagGroup{"FIXING", func(f *pflag.FlagSet, in *invocation) {
 	o := &in.fixing
 	f.StringVar(&o.Check, "check", "", "A shell `COMMAND` that must pass after each fix")
-	f.DurationVar(&o.CheckTimeout, "check-timeout", 0, "Its time limit, a `DURATION` (default 10m)")
+	f.Func("check-timeout", "Its time limit, a `DURATION` (default 10m)", positive(&o.CheckTimeout, time.ParseDuration, "a duration above 0, such as 90s or 5m"))
 	f.BoolVar(&o.Trust, "trust", false, "Run the check on someone else's work")
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "fix-threshold", "Besides blockers, fix from this `SEVERITY` up (default important)")
-	f.IntVar(&o.MaxIterations, "max-iterations", 0, "Stop after `N` rounds of fixes (default 5)")
+	f.Func("max-iterations", "Stop after `N` rounds of fixes (default 5)", positive(&o.MaxIterations, strconv.Atoi, "a whole number above 0, such as 3"))
 	f.BoolVar(&o.Continue, "continue", false, "Go on from a recovery checkpoint")
 	f.BoolVar(&o.Apply, "apply", false, "Fast-forward your clean branch to the fixes")
 	f.BoolVar(&o.Push, "push", false, "Push the fixes, never with force")
 }}
 
 func runFix(ctx context.Context, in invocation, console *ui.Console) (int, error) {
-	switch o := in.options; {
-	case o.DryRun || o.NoModel:
+	if in.options.DryRun || in.options.NoModel {
 		return exitError, errors.New("fixing needs a model: use --dry-run and --no-model with `gh review` itself")
-	case in.fixing.MaxIterations < 0 || in.fixing.CheckTimeout < 0:
-		return exitError, errors.New("--max-iterations and --check-timeout must be above zero")
 	}
 	// The commands that the report offers repeat this one, less what was meant for this run only.
 	in.fixing.Arguments = slices.DeleteFunc(slices.Clone(in.args), func(arg string) bool {

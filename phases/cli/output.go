@@ -42,21 +42,7 @@ func (o output) print(review schema.Review, console *ui.Console) error {
 	var text string
 	switch {
 	case o.json || o.jq != "":
-		data, err := schema.Marshal(review)
-		if err != nil {
-			return err
-		}
-		if o.jq == "" {
-			text = render.JSON(data)
-			break
-		}
-		var selected bytes.Buffer
-		if err := jq.Evaluate(bytes.NewReader(data), &selected, o.jq); err != nil {
-			return err
-		}
-		if text = selected.String(); width > 0 { // a pipe gets the exact value
-			text = render.Text(text)
-		}
+		return o.printJSON(review, console)
 	case o.format == "markdown":
 		text = render.Markdown(review)
 	case o.format == "sarif":
@@ -68,5 +54,26 @@ func (o output) print(review schema.Review, console *ui.Console) error {
 		text = render.Terminal(review, render.Style{Width: width, Color: color, Verbose: o.verbose})
 	}
 	_, err := io.WriteString(out, text)
+	return err
+}
+
+// printJSON prints a value, or what --jq selects of it, so that no text in it can act on a terminal.
+func (o output) printJSON(value any, console *ui.Console) error {
+	data, err := schema.Marshal(value)
+	if err != nil {
+		return err
+	}
+	text := render.JSON(data)
+	if o.jq != "" {
+		var selected bytes.Buffer
+		if err := jq.Evaluate(bytes.NewReader(data), &selected, o.jq); err != nil {
+			return err
+		}
+		text = selected.String()
+		if width, _ := console.Style(); width > 0 { // a pipe gets the exact value
+			text = render.Text(text)
+		}
+	}
+	_, err = io.WriteString(console.Out(), text)
 	return err
 }

@@ -69,7 +69,7 @@ var conflicts = [][]string{
 	{"post", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"pending", "post", "ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
-	{"gates", "no-model"},
+	{"no-model", "gates", "plan", "architecture"},
 	{"triage", "yes", "dry-run", "no-model"},
 	{"format", "json", "jq"},
 }
@@ -85,7 +85,8 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 	var err error
 	// An unset shell variable must not quietly turn into a review of something else.
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Value.Type() == "string" && flag.Value.String() == "" {
+		list, repeatable := flag.Value.(pflag.SliceValue)
+		if flag.Value.Type() == "string" && flag.Value.String() == "" || repeatable && slices.Contains(list.GetSlice(), "") {
 			err = fmt.Errorf("--%s needs a value", flag.Name)
 		}
 	})

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/jq"
 	"github.com/spf13/pflag"
 
 	"gh-review/phases"
@@ -49,16 +47,10 @@ func runStatus(ctx context.Context, in invocation, console *ui.Console) (int, er
 	if len(closing.Causes) > 0 {
 		code = causeCodes[closing.Causes[0].Kind]
 	}
-	data, err := schema.Marshal(closing)
-	switch {
-	case err != nil:
-	case in.output.jq != "":
-		err = jq.Evaluate(bytes.NewReader(data), console.Out(), in.output.jq)
-	case in.output.json:
-		_, err = console.Out().Write(data)
-	default:
-		_, err = io.WriteString(console.Out(), describeClosing(closing))
+	if in.output.json || in.output.jq != "" {
+		return code, in.output.printJSON(closing, console)
 	}
+	_, err = io.WriteString(console.Out(), describeClosing(closing))
 	return code, err
 }
 

@@ -49,9 +49,7 @@ func (f Fixer) Propose(ctx context.Context, findings []schema.Finding, state sch
 	if err != nil {
 		return nil, err
 	}
-	// This round's own attempts stay out, so that a resumed round finds its stored reply.
-	earlier := slices.DeleteFunc(slices.Clone(state.Attempts), func(a schema.Attempt) bool { return a.Iteration == state.Iteration })
-	prompt := prompts.Fix(f.Dossier, candidates, code, strategyOf(state.Iteration), earlier)
+	prompt := prompts.Fix(f.Dossier, candidates, code, strategyOf(state.Iteration), state.Attempts)
 	reply, err := llm.AskServed(ctx, f.Client, llm.Call{Phase: "fix", Model: f.Model, Prompt: prompt},
 		func(reply schema.Edits) error { return checkIDs(reply, proposals) },
 		func(need []string) schema.Prompt { return prompts.WithServed(prompt, f.Serve(ctx, need)) })
@@ -103,9 +101,5 @@ func (f Fixer) code(ctx context.Context, findings []schema.Finding) ([]prompts.P
 		}
 	}
 	files, err := f.Head.Files(ctx, f.Dossier.Change, slices.Collect(maps.Keys(places)))
-	var code []prompts.Passage
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		code = append(code, prompts.Passage{File: files[path], Spans: places[path]})
-	}
-	return code, err
+	return prompts.Passages(files, places), err
 }

@@ -51,7 +51,7 @@ type progress struct {
 }
 
 func since(ctx context.Context, repo *git.Repo, old string, now schema.Subject) (progress, error) {
-	switch isTree := now.Mode == schema.StagedMode || now.Mode == schema.UncommittedMode; {
+	switch isTree := now.InProgress(); {
 	case old == now.Head:
 		return progress{}, nil
 	case isTree && repo.Has(ctx, old):

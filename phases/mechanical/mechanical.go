@@ -65,11 +65,9 @@ func doubted(s schema.Sighting, doubt string) schema.Sighting {
 // addedLines is the set of line numbers that the change wrote.
 func addedLines(file schema.File) map[int]bool {
 	added := map[int]bool{}
-	for _, hunk := range file.Hunks {
-		for _, line := range hunk.Lines {
-			if line.Op == schema.Add {
-				added[line.New] = true
-			}
+	for line := range file.ChangedLines() {
+		if line.Op == schema.Add {
+			added[line.New] = true
 		}
 	}
 	return added

@@ -41,7 +41,7 @@ func blocks(lines []string) iter.Seq2[block, schema.Span] {
 type place struct {
 	file    *schema.File
 	span    schema.Span
-	written bool // by this change, all of it
+	written bool // its first and last lines, by this change
 }
 
 // repeats reports blocks of which this change wrote the third copy among the changed files.

@@ -102,10 +102,8 @@ func readMarker[M marker](post github.Message) (m M, text string, ok bool) {
 // left out, because they differ between two runs that found the same.
 func digest(review schema.Review) string {
 	facts := []string{"head " + review.Subject.Head, "merge_base " + review.Subject.MergeBase, "verdict " + string(review.Verdict)}
-	for _, finding := range review.Findings {
-		if finding.Stands() {
-			facts = append(facts, fmt.Sprintf("finding %s %s %t", finding.ID, finding.Severity, finding.Blocking))
-		}
+	for _, finding := range standing(review) {
+		facts = append(facts, fmt.Sprintf("finding %s %s %t", finding.ID, finding.Severity, finding.Blocking))
 	}
 	slices.Sort(facts)
 	sum := sha256.Sum256([]byte(strings.Join(facts, "\n")))

@@ -7,7 +7,7 @@ import (
 )
 
 // gaps accounts for every assignment that was not fully answered. The two logic
-// reviewers cover for each other; nobody covers for both.
+// reviewers cover for each other's failure, but not for a file that either calls unread.
 func gaps(assignments []assignment, readings []reading) []schema.Gap {
 	hasLogic := map[string]bool{}
 	for i, a := range assignments {

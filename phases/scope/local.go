@@ -66,17 +66,15 @@ func (r resolver) againstBase(ctx context.Context) (Pinned, error) {
 
 // branch pins the target branch, or the current one, against its merge base with another.
 func (r resolver) branch(ctx context.Context, mode schema.Mode, baseName string) (Pinned, error) {
-	subject := schema.Subject{Mode: mode, Name: r.Target.Branch}
+	subject := schema.Subject{Mode: mode}
 	var err error
 	if subject.Head, err = r.branchHead(ctx); err != nil {
 		return Pinned{}, err
 	}
-	if subject.Name == "" {
-		if subject.Name, err = r.repo.Branch(ctx); err != nil {
-			return Pinned{}, err
-		}
-		subject.Name = cmp.Or(subject.Name, subject.Head[:7])
+	if subject.Name, err = r.branchName(ctx); err != nil {
+		return Pinned{}, err
 	}
+	subject.Name = cmp.Or(subject.Name, subject.Head[:7])
 	if baseName == "" {
 		baseName, err = r.defaultBranch(ctx)
 	}

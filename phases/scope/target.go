@@ -12,7 +12,7 @@ import (
 
 // Target is what the user asked to review. The zero value is the current branch.
 type Target struct {
-	Repository schema.Repository // zero unless the target names one; Host only from a URL
+	Repository schema.Repository // zero unless the target names one; Host only where it names that too
 	Number     int
 	Branch     string
 }

@@ -15,7 +15,8 @@ import (
 
 const (
 	repositoryHeader = "# Settings for `gh review`. A pull request is judged by the copy on its base.\n" +
-		"# Keys: stack, ignore, focus, exceptions, path_instructions, threshold, agents.\n"
+		"# Keys: stack, ignore, focus, exceptions, path_instructions, quality_bar,\n" +
+		"# threshold, post_clean, gates, fix, project, agents.\n"
 	userHeader = "# Your own settings for `gh review`. Flags and the environment come first.\n"
 )
 

@@ -84,7 +84,7 @@ func lostBehaviour(file schema.File, moved map[string]bool) (line int, found boo
 	if !filetype.IsCode(file.Path) || filetype.IsTest(file.Path) {
 		return 0, false
 	}
-	oldCode, newCode := codeOf(file.OldPath, file.Old), codeOf(file.Path, file.New)
+	oldCode, newCode := outline.Mask(file.OldPath, file.Old), outline.Mask(file.Path, file.New)
 	var firstGuard, firstUnreplaced, guards int
 	for _, hunk := range file.Hunks {
 		var removed []int
@@ -111,14 +111,6 @@ func lostBehaviour(file schema.File, moved map[string]bool) (line int, found boo
 		return firstGuard, true
 	}
 	return firstUnreplaced, firstUnreplaced > 0
-}
-
-// codeOf blanks comments and strings where the language is known.
-func codeOf(path string, lines []string) []string {
-	if outline.Family(path) == "" {
-		return lines
-	}
-	return outline.Mask(path, lines)
 }
 
 // onlyMovesDeclarations is false for statements that swap places, which changes behaviour.

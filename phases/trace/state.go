@@ -65,7 +65,7 @@ func (t *tree) readerSnippets(field written) []ranked {
 		in, taken := t.sources[h.path], 0
 		var last schema.Declaration
 		for _, line := range h.lines {
-			if in == nil || line > len(in.code) || !strings.Contains(in.code[line-1], "."+field.name) || h.path == field.in.Path && field.in.Shows(line) {
+			if in == nil || line > len(in.code) || !accesses(in.code[line-1], field.name) || h.path == field.in.Path && field.in.Shows(line) {
 				continue
 			}
 			if enclosing, _ := in.outline.Enclosing(line); enclosing != last && taken < readersPerField {
@@ -82,4 +82,8 @@ func (t *tree) readerSnippets(field written) []ranked {
 		snippets[i].rank = readerRank + i*rankStep/2
 	}
 	return snippets
+}
+
+func accesses(code, field string) bool {
+	return strings.Contains(code, "."+field) || strings.Contains(code, "->"+field)
 }

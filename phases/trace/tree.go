@@ -253,15 +253,15 @@ func (s *source) declarations(name string) []schema.Declaration {
 func (s *source) mentions(word string) bool { return hasWord(s.text, word) }
 
 func hasWord(text, word string) bool {
-	for rest := text; word != ""; {
-		before, after, found := strings.Cut(rest, word)
-		if !found {
-			return false
+	for from := 0; word != ""; from++ {
+		offset := strings.Index(text[from:], word)
+		if offset < 0 {
+			break
 		}
-		if (before == "" || !isWordByte(before[len(before)-1])) && (after == "" || !isWordByte(after[0])) {
+		from += offset
+		if end := from + len(word); (from == 0 || !isWordByte(text[from-1])) && (end == len(text) || !isWordByte(text[end])) {
 			return true
 		}
-		rest = rest[len(before)+len(word):]
 	}
 	return false
 }

@@ -152,6 +152,11 @@ func (c contract) best(hits []git.Hit) []git.Hit {
 	slices.SortStableFunc(own, func(a, b git.Hit) int {
 		return rankOf(assigned.MatchString(a.Text)) - rankOf(assigned.MatchString(b.Text))
 	})
-	own = slices.CompactFunc(own, func(a, b git.Hit) bool { return a.Path == b.Path })
+	seen := map[string]bool{}
+	own = slices.DeleteFunc(own, func(hit git.Hit) bool {
+		repeated := seen[hit.Path]
+		seen[hit.Path] = true
+		return repeated
+	})
 	return own[:min(len(own), hitsPerContract)]
 }

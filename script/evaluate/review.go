@@ -168,7 +168,7 @@ func (s study) kept(name string, produce func() ([]byte, error)) ([]byte, error)
 
 // ourReview keeps a result for each build and choice of models.
 func (s study) ourReview(repo *clone, c reviewCase) (opinion, error) {
-	name := c.name() + "." + s.version
+	name := c.name() + "." + schema.Hash(c.Base, s.version)[:12]
 	data, err := s.kept(name+".review.json", func() ([]byte, error) {
 		cmd := repo.command(s.binary, "--base", c.Base, "--json", "--yes", "--timeout", "1h")
 		cmd.Env = append(cmd.Env, s.model.variables...)

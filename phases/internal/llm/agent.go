@@ -91,7 +91,7 @@ func readClaude(stdout []byte) (completion, string) {
 	answer := completion{
 		content: string(result.Output),
 		cutOff:  result.StopReason == "max_tokens",
-		used:    tokens{input: usage.Input + usage.Written + usage.Read, cached: usage.Read, output: usage.Output},
+		used:    tokens{input: usage.Input + usage.Written + usage.Read, cached: usage.Read, written: usage.Written, output: usage.Output},
 	}
 	if answer.content == "" || answer.content == "null" {
 		answer.content = result.Result

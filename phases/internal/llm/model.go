@@ -41,7 +41,7 @@ func (m Model) mostRoom() int { return min(64_000, m.context/2) }
 // firstRoom starts lower, because providers count the room asked for against rate limits.
 func (m Model) firstRoom() int { return m.mostRoom() / 4 }
 
-// provider is an OpenAI-compatible endpoint.
+// provider is an OpenAI-compatible endpoint, or an agent that answers in place of one.
 type provider struct {
 	name    string // empty for the endpoint in GH_REVIEW_BASE_URL
 	baseURL string

@@ -1,2 +1,3 @@
-// Package process runs other programs so that none of their children outlives them.
+// Package process runs other programs so that none of their children outlives them
+// (on Windows, only when they are cancelled).
 package process

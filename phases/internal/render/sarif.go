@@ -94,7 +94,7 @@ func sarifLevel(f schema.Finding) string {
 	return "note"
 }
 
-// sarifLocation always names a line of the head, since code scanning refuses a result without a place.
+// sarifLocation always names a path and a line, since code scanning refuses a result without a place.
 // The note says so when that is only a stand-in.
 func sarifLocation(f schema.Finding, files []schema.FileEntry) (location object, note string) {
 	path, first, last := f.Path, 1, 1

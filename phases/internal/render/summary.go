@@ -15,7 +15,7 @@ const (
 	unreliableScore = 60
 )
 
-// summary is the first three lines: the verdict, the counts, and how far to trust them.
+// summary is the first lines: the verdict, the counts, how far to trust them, and any triage.
 func (r report) summary() []block {
 	verdict := join(": ", r.outcome(), prose(r.Reason))
 	switch r.Status {
@@ -92,7 +92,7 @@ func (r report) revision() line {
 	s := r.Subject
 	target, head := Line(s.Name), Line(s.Head[:min(len(s.Head), shortID)])
 	switch {
-	case s.Mode == schema.StagedMode || s.Mode == schema.UncommittedMode:
+	case s.InProgress():
 		return plain(words(s.Mode) + " changes").faded()
 	case s.Number > 0:
 		target = fmt.Sprint("#", s.Number)

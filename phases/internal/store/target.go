@@ -78,7 +78,7 @@ func (t Target) TryLock() (unlock func(), err error) {
 
 func (t Target) lockFile() *flock.Flock { return flock.New(filepath.Join(t.Dir, "lock")) }
 
-// Write replaces one of the files that are derived from the journal, unless it is as it should be.
+// Write replaces one of the target's files, unless it is as it should be.
 func (t Target) Write(name string, data []byte) error {
 	path := filepath.Join(t.Dir, name)
 	if existing, err := os.ReadFile(path); err == nil && string(existing) == string(data) {
