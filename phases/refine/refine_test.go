@@ -99,7 +99,7 @@ func TestMerging(t *testing.T) {
 	twin.Reviewer = schema.SecondLogicReviewer
 
 	got := refined(getter, silent, reworded, another)
-	merged := got[slices.IndexFunc(got, func(f schema.Finding) bool { return len(f.Wordings) > 1 })]
+	merged := slices.MaxFunc(got, func(a, b schema.Finding) int { return len(a.Wordings) - len(b.Wordings) })
 	if len(got) != 2 || got[0].ID == got[1].ID || merged.Votes != 2 || merged.Confidence != schema.High || merged.Severity != schema.Critical {
 		t.Errorf("one defect in two wordings beside another: got %+v", got)
 	}

@@ -18,7 +18,7 @@ func TestMergesCleanly(t *testing.T) {
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	repo, err := InitBare(t.Context(), t.TempDir())
 	if err != nil {
-		t.Fatal(err)
+		t.Error(err)
 	}
 	must := func(id string, err error) string {
 		if err != nil {
