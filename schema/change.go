@@ -59,6 +59,9 @@ const (
 	SkipOutOfScope Skip = "outside --scope"
 )
 
+// TooMuchText reports whether the file is text that was skipped for its size.
+func (s Skip) TooMuchText() bool { return s == SkipTooLarge || s == SkipLongLine }
+
 // File is one changed file.
 type File struct {
 	Path    string

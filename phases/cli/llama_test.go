@@ -35,14 +35,7 @@ func TestLlama(t *testing.T) {
 		}
 	}
 
-	project, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	bin := t.TempDir()
-	if err := errors.Join(build(project, bin), linkTools(bin)); err != nil {
-		t.Fatal(err)
-	}
+	project, bin := programs(t)
 	testscript.Run(t, testscript.Params{
 		Dir:  filepath.Join(project, "testdata", "llama"),
 		Cmds: scriptCommands(),

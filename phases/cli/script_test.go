@@ -17,14 +17,7 @@ import (
 
 // TestScripts runs testdata/script against the real binary. docs/development.md lists the commands.
 func TestScripts(t *testing.T) {
-	project, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	bin := t.TempDir()
-	if err := errors.Join(build(project, bin), linkTools(bin)); err != nil {
-		t.Fatal(err)
-	}
+	project, bin := programs(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                filepath.Join(project, "testdata", "script"),
 		Setup:              func(env *testscript.Env) error { return setUp(env, project, bin) },
@@ -151,3 +144,17 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 type stdout struct{ ts *testscript.TestScript }
 
 func (s stdout) Write(data []byte) (int, error) { return s.ts.Stdout().Write(data) }
+
+// programs returns the project's folder, and one that holds the binary and the tools that scripts may run.
+func programs(t *testing.T) (project, bin string) {
+	t.Helper()
+	project, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin = t.TempDir()
+	if err := errors.Join(build(project, bin), linkTools(bin)); err != nil {
+		t.Fatal(err)
+	}
+	return project, bin
+}

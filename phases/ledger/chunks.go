@@ -94,8 +94,7 @@ func (a audit) owner(id, path string) string {
 func (a audit) leftOut() []string {
 	var paths []string
 	for _, file := range a.Review.Files {
-		tooLarge := file.Skipped == schema.SkipTooLarge || file.Skipped == schema.SkipLongLine
-		if (tooLarge || file.Skipped == schema.SkipOutOfScope) && slices.Contains(a.task.Files, file.Path) {
+		if (file.Skipped.TooMuchText() || file.Skipped == schema.SkipOutOfScope) && slices.Contains(a.task.Files, file.Path) {
 			paths = append(paths, file.Path)
 		}
 	}

@@ -44,15 +44,11 @@ func skipByName(files []schema.File, generated map[string]bool) []schema.File {
 	files = slices.Clone(files)
 	for i, file := range files {
 		// When machines wrote all the text that changed, that text is the change.
-		if reasons[i] != "" && (file.Skipped == "" && otherText || tooMuchText(file)) {
+		if reasons[i] != "" && (file.Skipped == "" && otherText || file.Skipped.TooMuchText()) {
 			files[i].Skipped = reasons[i]
 		}
 	}
 	return files
-}
-
-func tooMuchText(file schema.File) bool {
-	return file.Skipped == schema.SkipTooLarge || file.Skipped == schema.SkipLongLine
 }
 
 func machineWritten(file schema.File, generated map[string]bool) schema.Skip {
