@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/scope"
-	"gh-review/schema"
 )
 
 // leftover is a folder that can be made again.
@@ -45,7 +45,7 @@ func Clean(ctx context.Context, request scope.Request, yes bool, console *ui.Con
 		}
 	}
 	if kept > 0 {
-		return fmt.Errorf("kept %d of %s", kept, schema.Count(len(leftovers), "folder"))
+		return fmt.Errorf("kept %d of %s", kept, english.Count(len(leftovers), "folder"))
 	}
 	return nil
 }
@@ -83,7 +83,7 @@ func agreeOnRemoval(leftovers []leftover, console *ui.Console) error {
 	if !console.Interactive() {
 		return errors.New("removed nothing, because there is no terminal to ask on: add --yes")
 	}
-	agreed, err := console.Confirm("Remove "+schema.Count(len(leftovers), "folder")+"? Stored reviews are kept.", false)
+	agreed, err := console.Confirm("Remove "+english.Count(len(leftovers), "folder")+"? Stored reviews are kept.", false)
 	if err == nil && !agreed {
 		return ui.ErrCancelled
 	}
@@ -111,7 +111,7 @@ func removeClone(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	} else if len(dependents) > 0 {
-		return fmt.Errorf("it is still needed by %s", schema.Enumerate(dependents))
+		return fmt.Errorf("it is still needed by %s", english.Enumerate(dependents))
 	}
 	return os.RemoveAll(dir)
 }

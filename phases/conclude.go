@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gh-review/phases/gate"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/publish"
 	"gh-review/phases/scope"
@@ -49,7 +50,7 @@ func (r *run) gateAndPublish(ctx context.Context, review schema.Review) (Outcome
 		review = verdict.Decide(review)
 	}
 	if review.Usage = r.client.Usage(); r.client.Reused() > 0 {
-		r.console.Info(schema.Count(r.client.Reused(), "call") + " answered from the store.")
+		r.console.Info(english.Count(r.client.Reused(), "call") + " answered from the store.")
 	}
 	outcome := Outcome{Review: review}
 	if err := r.keep(ctx, review); err != nil {

@@ -12,9 +12,11 @@ import (
 	"strings"
 
 	"gh-review/phases/gather"
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -50,7 +52,7 @@ func (r *run) ruleTree() config.Tree {
 func (r *run) inProgress() bool { return r.pinned.Subject.InProgress() }
 
 // configure reads the repository's settings, and lays the flags over them.
-func (r *run) configure(ctx context.Context, change schema.Change) error {
+func (r *run) configure(ctx context.Context, change work.Change) error {
 	settings, err := config.Load(ctx, r.ruleTree())
 	if err != nil && !r.inProgress() {
 		// The change that mends a broken file must itself be reviewable.
@@ -73,7 +75,7 @@ func (r *run) configure(ctx context.Context, change schema.Change) error {
 }
 
 // notePending tells the user about settings and rules that they may believe to be in force.
-func (r *run) notePending(ctx context.Context, inForce config.Settings, change schema.Change) {
+func (r *run) notePending(ctx context.Context, inForce config.Settings, change work.Change) {
 	var edited []string
 	for _, file := range change.Files {
 		if config.Governs(file.Path) || config.Governs(file.OldPath) {
@@ -81,7 +83,7 @@ func (r *run) notePending(ctx context.Context, inForce config.Settings, change s
 		}
 	}
 	if len(edited) > 0 {
-		r.announce("Not in force until merged: this change's edit to " + schema.Enumerate(edited) + ". Settings and rules come from the base.")
+		r.announce("Not in force until merged: this change's edit to " + english.Enumerate(edited) + ". Settings and rules come from the base.")
 	}
 	root := r.pinned.Repo.Root
 	if root == "" {
@@ -102,7 +104,7 @@ func (r *run) gatherRules(ctx context.Context) error {
 	}
 	r.stack, r.dossier.Versions = stack.Names, stack.Versions
 	if others := config.WithoutPack(stack.Names); len(others) > 0 && !r.settings.IsFallback() {
-		r.notes = union(r.notes, []string{"No built-in pack for " + schema.Enumerate(others) + ". The packs are " + strings.Join(config.Packs, ", ") + "."})
+		r.notes = union(r.notes, []string{"No built-in pack for " + english.Enumerate(others) + ". The packs are " + strings.Join(config.Packs, ", ") + "."})
 	}
 	from := gather.Sources{Tree: r.ruleTree(), Settings: r.settings, Workspace: r.workspace, Repo: path.Base(r.pinned.Subject.Repo), Stack: stack}
 	r.dossier.Rules, err = gather.Rules(ctx, from, files)
@@ -111,7 +113,7 @@ func (r *run) gatherRules(ctx context.Context) error {
 
 func (r *run) describeRules(into *schema.Run) {
 	into.Config, into.Stack = r.settings.Source, r.stack
-	into.Versions, into.Rules = r.dossier.Versions, prompts.RulesUsed(r.dossier)
+	into.Versions, into.Rules = r.dossier.Versions, compose.RulesUsed(r.dossier)
 }
 
 // announce says something once, now and in the report.

@@ -7,6 +7,7 @@ import (
 
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/brain"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/publish"
 	"gh-review/phases/refine"
 	"gh-review/schema"
@@ -16,7 +17,7 @@ import (
 type onGitHub struct {
 	recalled      publish.Recollection
 	recallErr     error
-	discussion    schema.Discussion
+	discussion    work.Discussion
 	discussionErr error
 }
 
@@ -62,7 +63,7 @@ func (r *run) takeHistory(ctx context.Context) error {
 
 // storedEarlier returns the last complete review. If the last review is an
 // attempt at this very one, it returns what that attempt built on.
-func (r *run) storedEarlier() (earlier schema.Earlier, retry bool) {
+func (r *run) storedEarlier() (earlier work.Earlier, retry bool) {
 	records := r.journal.Records()
 	r.basis = len(records)
 	if retry = r.basis > 0 && r.sameQuestion(records[r.basis-1]) && !whole(records[r.basis-1].Review); retry {
@@ -75,7 +76,7 @@ func (r *run) storedEarlier() (earlier schema.Earlier, retry bool) {
 		return earlier, retry
 	}
 	last := records[r.basis-1].Review
-	earlier = schema.Earlier{Head: last.Subject.Head, Thorough: !last.Run.Quick && len(last.Run.Scope) == 0}
+	earlier = work.Earlier{Head: last.Subject.Head, Thorough: !last.Run.Quick && len(last.Run.Scope) == 0}
 	earlier.Standing = slices.DeleteFunc(slices.Clone(last.Findings), func(f schema.Finding) bool { return !f.Stands() })
 	for _, record := range slices.Backward(records[:r.basis]) {
 		earlier.Closed = appendUnknown(earlier.Closed, record.Review.Fixed, earlier.Standing)
@@ -84,7 +85,7 @@ func (r *run) storedEarlier() (earlier schema.Earlier, retry bool) {
 }
 
 // withPosted adds what was posted from another machine. The store knows better what became of its own findings.
-func withPosted(earlier, posted schema.Earlier, journal schema.Journal) schema.Earlier {
+func withPosted(earlier, posted work.Earlier, journal work.Journal) work.Earlier {
 	if earlier.Head == "" {
 		return posted
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/refine"
 	"gh-review/phases/verdict"
@@ -31,7 +32,7 @@ func (l *loop) runAt(commit string, folder store.Target) *run {
 		}
 	}
 	if len(weakened) > 0 {
-		r.Focus = append(slices.Clone(r.Focus), "An automatic fix removed or weakened a test in "+schema.Enumerate(weakened)+
+		r.Focus = append(slices.Clone(r.Focus), "An automatic fix removed or weakened a test in "+english.Enumerate(weakened)+
 			". Check that no behaviour lost its test, and that no failure is being hidden")
 	}
 	return r

@@ -10,11 +10,11 @@ import (
 
 	"gh-review/phases/gate"
 	"gh-review/phases/gather"
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/scope"
 	"gh-review/phases/verdict"
-	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -50,8 +50,8 @@ func (r *run) wantsGates() bool {
 	return !last.Passes() && last.Head != r.pinned.Subject.Head
 }
 
-func (r *run) gateEvidence(review schema.Review) prompts.GateEvidence {
-	return prompts.GateEvidence{Dossier: r.dossier, Review: review, Plan: r.plan, Architecture: r.architecture, History: gate.History(r.journal)}
+func (r *run) gateEvidence(review schema.Review) compose.GateEvidence {
+	return compose.GateEvidence{Dossier: r.dossier, Review: review, Plan: r.plan, Architecture: r.architecture, History: gate.History(r.journal)}
 }
 
 // passGates returns the review, bound to the current base, with the gates' decisions that are in force.

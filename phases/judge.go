@@ -10,6 +10,7 @@ import (
 	"gh-review/phases/checklist"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/refine"
 	"gh-review/phases/review"
 	"gh-review/phases/trace"
@@ -109,6 +110,6 @@ func (r *run) checker() checklist.Checker {
 
 func (r *run) recheck() refine.Recheck { return refine.Recheck{Dossier: r.dossier, Items: r.items} }
 
-func (r *run) serve(ctx context.Context, requests []string) []schema.Snippet {
+func (r *run) serve(ctx context.Context, requests []string) []work.Snippet {
 	return trace.Serve(ctx, r.head, requests)
 }

@@ -13,9 +13,11 @@ import (
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
 	"gh-review/phases/scope"
@@ -42,7 +44,7 @@ type run struct {
 	memoryOf store.Target // whose repository's memory applies
 	offshoot bool         // it reviews the fix branch, and leaves nothing to remember
 	blind    bool         // it is told of no earlier review
-	journal  schema.Journal
+	journal  work.Journal
 	memories []schema.Memory
 	useBrain bool
 	inputs   string // the fingerprint
@@ -53,11 +55,11 @@ type run struct {
 	stack     []string
 
 	head, base *diff.Snapshot
-	dossier    schema.Dossier
+	dossier    work.Dossier
 	tooLarge   bool // and nobody agreed to go on
 
 	brief     schema.Brief
-	sightings []schema.Sighting
+	sightings []work.Sighting
 	items     []schema.Item
 	findings  []schema.Finding
 	fixed     []schema.Finding
@@ -100,7 +102,7 @@ func start(ctx context.Context, options Options, console *ui.Console) (*run, err
 
 // prepare does all that needs no model.
 func (r *run) prepare(ctx context.Context) error {
-	var change schema.Change
+	var change work.Change
 	reads, reading := errgroup.WithContext(ctx)
 	reads.Go(func() (err error) { change, err = r.pinned.Load(reading, r.Scope.Paths); return err })
 	reads.Go(func() (err error) {
@@ -124,7 +126,7 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	change.Files = trace.Survey(change.Files)
-	r.dossier = schema.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
+	r.dossier = work.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
 	r.takeRequest()
 	if err := r.gatherRules(ctx); err != nil {
 		return err
@@ -134,7 +136,7 @@ func (r *run) prepare(ctx context.Context) error {
 	r.dossier.Chunks = plan.Chunks(r.dossier, r.owners())
 	r.gaps = slices.Concat(plan.Gaps(change.Files), traced.Gaps, r.asked.Gaps)
 	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint, StrictSize: r.settings.QualityBar.SizeLimits}), traced.Sightings...)
-	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s schema.Sighting) bool { return !mechanical.IsSizeHint(s) })
+	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s work.Sighting) bool { return !mechanical.IsSizeHint(s) })
 	r.inputs = r.fingerprint()
 	if err := r.takeHistory(ctx); err != nil {
 		return err
@@ -146,16 +148,16 @@ func (r *run) prepare(ctx context.Context) error {
 func (r *run) agreeOnSize(ctx context.Context) error {
 	for plan.Oversize(r.dossier.Chunks) && !r.Yes && !r.DryRun && r.mayAskModels() {
 		chunks := r.dossier.Chunks
-		size := fmt.Sprintf("%s in %s", schema.Count(plan.Lines(chunks), "changed line"), schema.Count(len(chunks), "chunk"))
+		size := fmt.Sprintf("%s in %s", english.Count(plan.Lines(chunks), "changed line"), english.Count(len(chunks), "chunk"))
 		for _, chunk := range chunks {
-			r.console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, schema.Count(chunk.Lines, "line"), schema.Enumerate(chunk.Files)))
+			r.console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, english.Count(chunk.Lines, "line"), english.Enumerate(chunk.Files)))
 		}
 		if !r.console.Interactive() {
 			r.tooLarge = true
 			r.gaps = append(r.gaps, schema.Gap{Kind: schema.Oversize, Detail: "The plan has " + size + ". Narrow it with --scope, or go on with --yes."})
 			return nil
 		}
-		all := fmt.Sprintf("Review all of it, in waves (%s)", schema.Count(len(r.calls()), "call"))
+		all := fmt.Sprintf("Review all of it, in waves (%s)", english.Count(len(r.calls()), "call"))
 		choice, err := r.console.Select("This is a large change: "+size+".", []string{all, "Narrow it to some paths", "Cancel"}, 0)
 		if choice == 0 || err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
 	"gh-review/phases/gate"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/review"
 	"gh-review/phases/verdict"
@@ -19,8 +20,8 @@ func (r *run) draft() schema.Review {
 	draft := schema.Review{
 		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
 		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
-		Tickets:  d.Request.Tickets, Departures: d.Request.Departures,
-		Files: r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.Premises, Criteria: d.Request.Criteria, Checklist: r.items, Findings: r.findings,
+		Tickets:  d.Request.PublicTickets(), Departures: d.Request.Departures,
+		Files: r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(), Criteria: d.Request.Criteria, Checklist: r.items, Findings: r.findings,
 		PreviousHead: d.Earlier.Head, Fixed: r.fixed,
 		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
 		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
@@ -105,7 +106,7 @@ func (r *run) planned() schema.Review {
 	all := r.calls()
 	calls := slices.DeleteFunc(slices.Clone(all), func(call llm.Call) bool { return !r.Fresh && call.StoredIn(r.store) })
 	if stored := len(all) - len(calls); stored > 0 {
-		result.Run.Notes = append(result.Run.Notes, schema.Count(stored, "more call")+" would be answered from the store.")
+		result.Run.Notes = append(result.Run.Notes, english.Count(stored, "more call")+" would be answered from the store.")
 	}
 	if evidence := r.gateEvidence(result); r.wantsGates() {
 		calls = append(calls, gate.Call(schema.Planner, evidence, r.roles.Adjudicator), gate.Call(schema.Architect, evidence, r.roles.Adjudicator))

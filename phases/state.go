@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/render"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/ledger"
-	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -60,7 +60,7 @@ func (r *run) continues(stored schema.Subject) bool {
 func (r *run) fingerprint() string {
 	d := r.dossier
 	parts := []string{
-		prompts.Version(), r.roles.Adjudicator.String(), string(r.Threshold), d.Change.Title, d.Change.Description,
+		compose.Version(), r.roles.Adjudicator.String(), string(r.Threshold), d.Change.Title, d.Change.Description,
 		fmt.Sprint(d.Request.Departures, r.sightings, r.gaps, r.Scope.Paths),
 	}
 	for _, call := range r.calls() {

@@ -3,8 +3,10 @@ package phases
 import (
 	"context"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/ledger"
 	"gh-review/phases/scope"
 	"gh-review/schema"
@@ -33,10 +35,10 @@ func Status(ctx context.Context, request scope.Request, strict bool, console *ui
 	return closing, err
 }
 
-func readJournal(target store.Target, console *ui.Console) (schema.Journal, error) {
+func readJournal(target store.Target, console *ui.Console) (work.Journal, error) {
 	journal, damaged, err := target.Journal()
 	if damaged > 0 {
-		console.Warn("Skipped " + schema.Count(damaged, "damaged line") + " of the journal in " + target.Dir + ".")
+		console.Warn("Skipped " + english.Count(damaged, "damaged line") + " of the journal in " + target.Dir + ".")
 	}
 	return journal, err
 }

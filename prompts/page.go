@@ -1,5 +1,5 @@
-// Package prompts writes what the models read: instructions from the embedded
-// Markdown files, followed by the material, fenced as data.
+// Package prompts holds the models' instructions, and the page on which
+// material is fenced as data.
 package prompts
 
 import (
@@ -17,32 +17,30 @@ import (
 //go:embed *.md roles packs checklists
 var files embed.FS
 
-func text(name string) string {
+// Text returns a Markdown file of this folder, named without its extension.
+func Text(name string) string {
 	data, err := files.ReadFile(name + ".md")
 	if err != nil {
-		panic(err) // the names are constants of this package
+		panic(err) // the names are constants of the program
 	}
 	return string(data)
 }
 
-// Version identifies the instructions of the calls that cannot be planned ahead.
-func Version() string { return schema.Hash(text("checker"), text("adjudicator")) }
-
-// page is a prompt under construction.
-type page struct {
+// Page is a prompt under construction.
+type Page struct {
 	strings.Builder
 	passed [][2]int // the byte ranges that do not identify it
 }
 
-// passing writes context that may change without making a stored reply wrong.
-func (p *page) passing(write func()) {
+// Passing writes context that may change without making a stored reply wrong.
+func (p *Page) Passing(write func()) {
 	start := p.Len()
 	write()
 	p.passed = append(p.passed, [2]int{start, p.Len()})
 }
 
 // lasting is the page without what was written in passing.
-func (p *page) lasting() string {
+func (p *Page) lasting() string {
 	var kept strings.Builder
 	from := 0
 	for _, span := range p.passed {
@@ -52,10 +50,10 @@ func (p *page) lasting() string {
 	return kept.String() + p.String()[from:]
 }
 
-func (p *page) identity() string { return schema.Hash(p.lasting()) }
+func (p *Page) Identity() string { return schema.Hash(p.lasting()) }
 
-// identityOfCode also overlooks line numbers, for a reply that is placed by its quotes.
-func (p *page) identityOfCode() string {
+// IdentityOfCode also overlooks line numbers, for a reply that is placed by its quotes.
+func (p *Page) IdentityOfCode() string {
 	var text strings.Builder
 	for line := range strings.Lines(p.lasting()) {
 		if rest := strings.TrimLeft(line, "0123456789"); len(rest) > 1 && strings.Contains("+- ", rest[:1]) && rest[1] == ' ' {
@@ -66,21 +64,21 @@ func (p *page) identityOfCode() string {
 	return schema.Hash(text.String())
 }
 
-func (p *page) line(format string, args ...any) {
+func (p *Page) Line(format string, args ...any) {
 	fmt.Fprintf(p, format+"\n", args...)
 }
 
-func (p *page) heading(title string) { p.line("\n# %s", title) }
+func (p *Page) Heading(title string) { p.Line("\n# %s", title) }
 
 // ownTag is the start of a tag such as those around candidates and items.
 var ownTag = regexp.MustCompile(`(?i)<(/?candidate\b|/item>|item id=)`)
 
-// data writes text that we did not write, in which nothing can pass for one of our tags.
-func (p *page) data(content string) { p.fenced(ownTag.ReplaceAllString(content, "&lt;$1")) }
+// Data writes text that we did not write, in which nothing can pass for one of our tags.
+func (p *Page) Data(content string) { p.Fenced(ownTag.ReplaceAllString(content, "&lt;$1")) }
 
-// fenced writes code exactly, so that it can be quoted. The fence is longer than
+// Fenced writes code exactly, so that it can be quoted. The fence is longer than
 // any run of backticks inside, so the text cannot close it.
-func (p *page) fenced(content string) {
+func (p *Page) Fenced(content string) {
 	longest, run := 2, 0
 	for _, b := range []byte(content) {
 		if run++; b != '`' {
@@ -89,42 +87,35 @@ func (p *page) fenced(content string) {
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	p.line("%s\n%s\n%s", fence, strings.TrimRight(content, "\n"), fence)
+	p.Line("%s\n%s\n%s", fence, strings.TrimRight(content, "\n"), fence)
 }
 
-// section writes a heading over data, or nothing if there is none.
-func (p *page) section(title, content string) {
+// Section writes a heading over data, or nothing if there is none.
+func (p *Page) Section(title, content string) {
 	if strings.TrimSpace(content) != "" {
-		p.heading(title)
-		p.data(content)
+		p.Heading(title)
+		p.Data(content)
 	}
 }
 
-func (p *page) list(title string, items []string) {
+func (p *Page) List(title string, items []string) {
 	if len(items) > 0 {
-		p.section(title, "- "+strings.Join(items, "\n- "))
+		p.Section(title, "- "+strings.Join(items, "\n- "))
 	}
 }
 
-// name writes a path or a symbol outside a fence, where it must stay one harmless word.
-func name(s string) string {
+// Name writes a path or a symbol outside a fence, where it must stay one harmless word.
+func Name(s string) string {
 	if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) || strings.ContainsRune(" `<>\"", r) }) {
 		return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "`", `\u0060`).Replace(strconv.Quote(s))
 	}
 	return s
 }
 
-func clip(s string, limit int) string {
+// Clip shortens a text, and says so.
+func Clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
 	return fmt.Sprintf("%s [cut: %d more bytes]", strings.ToValidUTF8(s[:limit], ""), len(s)-limit)
-}
-
-// firstOf returns at most limit items, and then a count of the rest.
-func firstOf(items []string, limit int) []string {
-	if len(items) <= limit {
-		return items
-	}
-	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
 }

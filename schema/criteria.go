@@ -1,30 +1,11 @@
 package schema
 
-// Request is what a change was asked to do.
-type Request struct {
-	Tickets    []Ticket
-	Criteria   []Criterion // numbered from 1, in this order
-	Departures []Departure
-	Bar        QualityBar
-}
-
 // Ticket is an issue that the change answers. Its text is a stranger's.
 type Ticket struct {
 	Source string `json:"source" jsonschema_description:"Such as #12, OWNER/REPO#12 or ENG-123."`
 	Title  string `json:"title"`
 	State  string `json:"state"`
 	URL    string `json:"url"`
-	// The rest is for models only: it may be more private than the pull request.
-	Description string   `json:"-"`
-	Comments    []string `json:"-"`
-	Attachments []string `json:"-"`
-	Images      []Image  `json:"-"`
-}
-
-// Image is a picture for a model to look at.
-type Image struct {
-	MediaType string
-	Data      []byte
 }
 
 // Criterion is one thing that the change must do.

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -58,40 +57,8 @@ func (f Finding) Stands() bool { return f.Ruling != Rejected }
 // Serious reports whether the finding deserves a comment of its own.
 func (f Finding) Serious() bool { return f.Stands() && (f.Blocking || f.Severity.AtLeast(Important)) }
 
-// Unsupported reports whether the quote is nowhere, or a lone reviewer gave no evidence.
-// A failed item needs no quote: what is missing has no line.
-func (f Finding) Unsupported() bool {
-	return len(f.Items) == 0 && (f.Line == 0 || !f.Verified && f.Votes < 2)
-}
-
-// Absorb takes in another report of the same defect.
-func (f *Finding) Absorb(other Finding) {
-	f.Wordings = slices.Concat(f.Wordings, other.Wordings)
-	f.Items, f.Requirement = slices.Concat(f.Items, other.Items), cmp.Or(f.Requirement, other.Requirement)
-	f.Verified = f.Verified || other.Verified
-	f.Tally()
-}
-
-// Tally derives the reviewers and their votes from the wordings.
-func (f *Finding) Tally() {
-	f.Reviewers = nil
-	voters := map[[2]string]bool{}
-	for _, wording := range f.Wordings {
-		if !slices.Contains(f.Reviewers, wording.Reviewer) {
-			f.Reviewers = append(f.Reviewers, wording.Reviewer)
-		}
-		voters[[2]string{RoleOf(wording.Reviewer), wording.Model}] = true
-	}
-	if f.Votes = len(voters); f.Votes >= 2 {
-		f.Confidence = High
-	}
-}
-
 // Mechanical reports whether only a mechanical check made the finding.
 func (f Finding) Mechanical() bool { return slices.Equal(f.Reviewers, []string{MechanicalReviewer}) }
-
-// Span is the lines that the finding points at.
-func (f Finding) Span() Span { return Span{f.Line, f.EndLine} }
 
 // Triage is what a person did with a finding.
 type Triage struct {
@@ -116,18 +83,6 @@ type Excerpt struct {
 	Lines []string `json:"lines"`
 }
 
-// ExcerptOf returns the part of a span that the lines have.
-func ExcerptOf(lines []string, span Span) Excerpt {
-	span = span.Within(Span{1, len(lines)})
-	if span.Length() <= 0 {
-		return Excerpt{}
-	}
-	return Excerpt{First: span.First, Lines: lines[span.First-1 : span.Last]}
-}
-
-// Span is where the excerpt lies.
-func (e Excerpt) Span() Span { return Span{e.First, e.First + len(e.Lines) - 1} }
-
 // The reviewers, as they are named in calls and findings.
 const (
 	LogicReviewer       = "logic"
@@ -142,20 +97,3 @@ const (
 	ChecklistReviewer   = "checklist"
 	PremiseReviewer     = "premise"
 )
-
-// RoleOf returns the role that a reviewer plays. Both logic reviewers play one.
-func RoleOf(reviewer string) string {
-	if reviewer == SecondLogicReviewer {
-		return LogicReviewer
-	}
-	return reviewer
-}
-
-// Sighting is an observation together with who made it.
-type Sighting struct {
-	Observation
-	Reviewer string
-	Model    string
-	Item     *Item // the failed item that it reports, if any
-	Certain  bool  // established without a model, so it needs no ruling
-}

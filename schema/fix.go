@@ -90,13 +90,3 @@ type FixReport struct {
 	Next     string `json:"next" jsonschema_description:"The command that takes the fixes, or empty."`
 	Resume   string `json:"resume" jsonschema_description:"The command that goes on after a stop, or empty."`
 }
-
-// LatestFix returns the fix loop's last state.
-func (j Journal) LatestFix() (FixState, bool) {
-	for _, event := range slices.Backward(j) {
-		if event.Fix != nil {
-			return *event.Fix, true
-		}
-	}
-	return FixState{}, false
-}

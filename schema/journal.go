@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"slices"
 	"time"
 )
 
@@ -60,36 +59,4 @@ type Invalidation struct {
 // Handoff records that the pull request was marked ready.
 type Handoff struct {
 	URL string `json:"url"`
-}
-
-// Journal is a target's events, oldest first.
-type Journal []Event
-
-// Records returns the stored reviews, oldest first.
-func (j Journal) Records() []Record {
-	var records []Record
-	for _, event := range j {
-		if event.Reviewed != nil {
-			records = append(records, *event.Reviewed)
-		}
-	}
-	return records
-}
-
-// Interrupted returns the subject of a run that began after the last stored review and did not end.
-func (j Journal) Interrupted() (Subject, bool) {
-	for _, event := range slices.Backward(j) {
-		if event.Started != nil || event.Reviewed != nil {
-			return event.Subject, event.Started != nil
-		}
-	}
-	return Subject{}, false
-}
-
-// Latest returns the newest stored review.
-func (j Journal) Latest() (Record, bool) {
-	if records := j.Records(); len(records) > 0 {
-		return records[len(records)-1], true
-	}
-	return Record{}, false
 }

@@ -13,30 +13,6 @@ type Reply interface {
 	SchemaName() string
 }
 
-// Prompt is one question to a model.
-type Prompt struct {
-	System string
-	// Shared is the material. Calls about the same material have it in common,
-	// byte for byte, so that a provider can cache it.
-	Shared string
-	// Task is the part that differs between those calls. It is sent last.
-	Task string
-	// Images are left out for a model that takes none.
-	Images []Image
-	// Identity stands for Shared when a stored reply is looked up. It leaves
-	// out what may differ without making that reply wrong.
-	Identity string
-}
-
-// KnownAs returns the prompt with an identity.
-func (p Prompt) KnownAs(identity string) Prompt {
-	p.Identity = identity
-	return p
-}
-
-// Size is the prompt's length in bytes.
-func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) }
-
 // Brief is the first read of a change.
 type Brief struct {
 	Summary   string           `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`

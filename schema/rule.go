@@ -22,7 +22,6 @@ type Rule struct {
 	Kind   RuleKind `json:"kind"`
 	Files  []string `json:"files" jsonschema_description:"The changed files that it applies to."`
 	Cut    []string `json:"cut" jsonschema_description:"The sections that did not fit in the prompt of some chunk."`
-	Text   string   `json:"-"`
 }
 
 // Versions is what one manifest declares about languages and frameworks.

@@ -2,15 +2,6 @@ package schema
 
 import "github.com/invopop/jsonschema"
 
-// Trace is what a change touches beyond its own lines.
-type Trace struct {
-	Symbols  []Symbol
-	Snippets []Snippet // most useful first
-	Premises []Premise
-	// Unseen names what could not be searched, so that nobody takes it for absent.
-	Unseen []string
-}
-
 // SymbolChange is what happened to a declaration.
 type SymbolChange string
 
@@ -49,17 +40,6 @@ type Reference struct {
 	Kind ReferenceKind `json:"kind" jsonschema:"enum=caller,enum=use,enum=test,enum=callee,enum=type,enum=sibling"`
 }
 
-// Snippet is code from outside the diff.
-type Snippet struct {
-	For     string // the changed file that it helps to judge
-	About   string // the name that led to it
-	Why     string
-	Sibling string // the workspace repository that holds it, if not the reviewed one
-	Path    string
-	Line    int // the line that matters
-	Excerpt Excerpt
-}
-
 // Premise is removed behaviour, and the question whether it should have gone.
 type Premise struct {
 	Path    string `json:"path"`
@@ -67,7 +47,6 @@ type Premise struct {
 	Quote   string `json:"quote"`
 	Commit  string `json:"commit" jsonschema_description:"The commit that wrote the removed code, or empty if the history does not reach it."`
 	Subject string `json:"subject"`
-	Body    string `json:"-"`
 	// The rest is the brief's.
 	Answer PremiseAnswer `json:"answer" jsonschema:"enum="`
 	Reason string        `json:"reason"`

@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"sync"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -23,27 +24,27 @@ const largestBatch = 40
 type Judge struct {
 	Client    *llm.Client
 	Model     llm.Model
-	Dossier   schema.Dossier
+	Dossier   work.Dossier
 	Head      *diff.Snapshot
 	Threshold schema.Severity
 	// Serve finds the files and symbols that the adjudicator asks for.
-	Serve func(ctx context.Context, requests []string) []schema.Snippet
+	Serve func(ctx context.Context, requests []string) []work.Snippet
 
-	known []prompts.Candidate // confirmed already, and shown only so that they are not repeated
+	known []compose.Candidate // confirmed already, and shown only so that they are not repeated
 }
 
 // Run returns the findings with their rulings. Without candidates it makes no call.
 func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Finding, []schema.Gap) {
-	var candidates []prompts.Candidate
+	var candidates []compose.Candidate
 	ids := make([]string, len(findings))
 	called := slices.ContainsFunc(findings, func(f schema.Finding) bool { return isCandidate(f, j.Threshold) })
 	for i, f := range findings {
 		if isCandidate(f, j.Threshold) || called && mayRepeat(findings, i) {
 			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
-			candidates = append(candidates, prompts.Candidate{ID: ids[i], Finding: f})
+			candidates = append(candidates, compose.Candidate{ID: ids[i], Finding: f})
 		} else if f.Ruling == schema.Confirmed && len(j.known) < largestBatch {
 			ids[i] = "K" + strconv.Itoa(len(j.known)+1)
-			j.known = append(j.known, prompts.Candidate{ID: ids[i], Finding: f})
+			j.known = append(j.known, compose.Candidate{ID: ids[i], Finding: f})
 		}
 	}
 	if len(candidates) == 0 {
@@ -66,7 +67,7 @@ func isCandidate(f schema.Finding, threshold schema.Severity) bool {
 func mayRepeat(findings []schema.Finding, i int) bool {
 	f := findings[i]
 	return f.Ruling == schema.Unchecked && f.Line > 0 && slices.ContainsFunc(findings, func(other schema.Finding) bool {
-		return other.ID != f.ID && other.Path == f.Path && other.Side == f.Side && other.Span().Widen(1).Overlaps(f.Span())
+		return other.ID != f.ID && other.Path == f.Path && other.Side == f.Side && work.SpanOf(other).Widen(1).Overlaps(work.SpanOf(f))
 	})
 }
 
@@ -82,13 +83,13 @@ func Unheard(findings []schema.Finding, threshold schema.Severity) []schema.Find
 }
 
 // hear asks about the candidates in one call, or in halves if they do not fit.
-func (j Judge) hear(ctx context.Context, candidates []prompts.Candidate) ([]schema.Ruling, error) {
+func (j Judge) hear(ctx context.Context, candidates []compose.Candidate) ([]schema.Ruling, error) {
 	if len(candidates) <= largestBatch {
 		code, err := j.codeAround(ctx, candidates)
 		if err != nil {
 			return nil, err
 		}
-		prompt := prompts.Adjudication(j.Dossier, candidates, j.known, code)
+		prompt := compose.Adjudication(j.Dossier, candidates, j.known, code)
 		if len(candidates) == 1 || prompt.Size() <= j.Model.PromptBytes() {
 			reply, err := j.ask(ctx, prompt, candidates)
 			if len(candidates) == 1 || !errors.Is(err, llm.ErrTooLarge) {
@@ -99,14 +100,14 @@ func (j Judge) hear(ctx context.Context, candidates []prompts.Candidate) ([]sche
 	var rulings [2][]schema.Ruling
 	var errs [2]error
 	var both sync.WaitGroup
-	for i, half := range [][]prompts.Candidate{candidates[:len(candidates)/2], candidates[len(candidates)/2:]} {
+	for i, half := range [][]compose.Candidate{candidates[:len(candidates)/2], candidates[len(candidates)/2:]} {
 		both.Go(func() { rulings[i], errs[i] = j.hear(ctx, half) })
 	}
 	both.Wait()
 	return slices.Concat(rulings[:]...), cmp.Or(errs[:]...)
 }
 
-func (j Judge) ask(ctx context.Context, prompt schema.Prompt, candidates []prompts.Candidate) (schema.Rulings, error) {
+func (j Judge) ask(ctx context.Context, prompt work.Prompt, candidates []compose.Candidate) (schema.Rulings, error) {
 	var asked []string
 	for _, candidate := range candidates {
 		asked = append(asked, candidate.ID)
@@ -115,8 +116,8 @@ func (j Judge) ask(ctx context.Context, prompt schema.Prompt, candidates []promp
 	complete := func(reply schema.Rulings) error {
 		return schema.AnsweredOnce(asked, reply.Rulings, func(r schema.Ruling) string { return r.ID })
 	}
-	return llm.AskServed(ctx, j.Client, call, complete, func(need []string) schema.Prompt {
-		return prompts.WithServed(prompt, j.Serve(ctx, need))
+	return llm.AskServed(ctx, j.Client, call, complete, func(need []string) work.Prompt {
+		return compose.WithServed(prompt, j.Serve(ctx, need))
 	})
 }
 
@@ -130,7 +131,8 @@ func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []s
 	for _, ruling := range rulings {
 		from, into := slices.Index(ids, ruling.ID), slices.Index(ids, ruling.DuplicateOf)
 		if ruling.DuplicateOf != "" && into >= 0 && into != from && !absorbed[into] && covers(findings[into], findings[from]) {
-			if findings[into].Absorb(findings[from]); findings[into].History == schema.Fresh && findings[from].History != schema.Fresh {
+			findings[into] = work.Merged(findings[into], findings[from])
+			if findings[into].History == schema.Fresh && findings[from].History != schema.Fresh {
 				findings[into].ID, findings[into].History = findings[from].ID, findings[from].History
 			}
 			absorbed[from] = true
@@ -152,7 +154,7 @@ func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
 	if ruling.Ruling != schema.Rejected {
 		f.Severity = ruling.Severity
 	}
-	if f.Unsupported() && !vindicated {
+	if work.Unsupported(f) && !vindicated {
 		f.Severity = schema.Suggestion
 	}
 	if f.Votes < 2 {

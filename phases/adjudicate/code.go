@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"gh-review/prompts"
+	"gh-review/phases/internal/compose"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -20,8 +21,8 @@ const (
 var citation = regexp.MustCompile(`([\pL\pN_./@+-]+\.\w+):(\d+)`)
 
 // codeAround collects the code at each candidate and at the places that its evidence cites.
-func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) ([]prompts.Passage, error) {
-	places := map[string][]schema.Span{}
+func (j Judge) codeAround(ctx context.Context, candidates []compose.Candidate) ([]compose.Passage, error) {
+	places := map[string][]work.Span{}
 	for _, candidate := range candidates {
 		f := candidate.Finding
 		places[f.Path] = append(places[f.Path], j.surroundings(f)...)
@@ -33,33 +34,33 @@ func (j Judge) codeAround(ctx context.Context, candidates []prompts.Candidate) (
 		}
 		for _, cited := range citation.FindAllStringSubmatch(f.Evidence+" "+f.Why, mostCitations) {
 			if line, err := strconv.ParseInt(cited[2], 10, 32); err == nil {
-				places[cited[1]] = append(places[cited[1]], schema.LineSpan(int(line)).Widen(aroundCitation))
+				places[cited[1]] = append(places[cited[1]], work.LineSpan(int(line)).Widen(aroundCitation))
 			}
 		}
 	}
 	files, err := j.Head.Files(ctx, j.Dossier.Change, slices.Collect(maps.Keys(places)))
-	return prompts.Passages(files, places), err
+	return compose.Passages(files, places), err
 }
 
-func (j Judge) surroundings(f schema.Finding) []schema.Span {
+func (j Judge) surroundings(f schema.Finding) []work.Span {
 	const hunksWhenUnplaced, longestHunk = 4, 120
 	file, _ := j.Dossier.Change.File(f.Path)
 	if f.Line == 0 {
-		var spans []schema.Span
+		var spans []work.Span
 		for _, hunk := range file.Hunks[:min(len(file.Hunks), hunksWhenUnplaced)] {
 			span := hunk.Span()
-			spans = append(spans, schema.Span{First: span.First, Last: min(span.Last, span.First+longestHunk)})
+			spans = append(spans, work.Span{First: span.First, Last: min(span.Last, span.First+longestHunk)})
 		}
 		return spans
 	}
-	span := f.Span()
+	span := work.SpanOf(f)
 	if f.Side == schema.OldSide {
 		span.First, _ = file.NewLine(span.First)
 		span.Last, _ = file.NewLine(span.Last)
 	}
-	spans := []schema.Span{span.Widen(aroundFinding)}
+	spans := []work.Span{span.Widen(aroundFinding)}
 	if enclosing, ok := file.NewOutline.Enclosing(span.First); ok {
-		spans = append(spans, schema.LineSpan(enclosing.Line), enclosing.Span.Within(span.Widen(4*aroundFinding)))
+		spans = append(spans, work.LineSpan(enclosing.Line), enclosing.Span.Within(span.Widen(4*aroundFinding)))
 	}
 	return spans
 }

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"strings"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -15,16 +16,16 @@ import (
 const mostShrinks = 3
 
 // BriefCall is the call that Brief makes.
-func BriefCall(d schema.Dossier, model llm.Model) llm.Call {
-	return llm.Call{Phase: "brief", Model: model, Prompt: prompts.Brief(d, model.PromptBytes())}
+func BriefCall(d work.Dossier, model llm.Model) llm.Call {
+	return llm.Call{Phase: "brief", Model: model, Prompt: compose.Brief(d, model.PromptBytes())}
 }
 
 // Brief summarises the change. If that fails, the review goes on with a gap.
-func Brief(ctx context.Context, client *llm.Client, d schema.Dossier, model llm.Model) (schema.Brief, []schema.Gap) {
+func Brief(ctx context.Context, client *llm.Client, d work.Dossier, model llm.Model) (schema.Brief, []schema.Gap) {
 	call := BriefCall(d, model)
 	brief, err := llm.Ask[schema.Brief](ctx, client, call, nil)
 	for shrunk := 0; errors.Is(err, llm.ErrTooLarge) && shrunk < mostShrinks; shrunk++ {
-		call.Prompt = prompts.Brief(d, call.Prompt.Size()/2)
+		call.Prompt = compose.Brief(d, call.Prompt.Size()/2)
 		brief, err = llm.Ask[schema.Brief](ctx, client, call, nil)
 	}
 	if err != nil {

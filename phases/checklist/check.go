@@ -9,10 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/similar"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -23,17 +24,17 @@ const batchSize = 30
 type Checker struct {
 	Client  *llm.Client
 	Model   llm.Model
-	Dossier schema.Dossier
+	Dossier work.Dossier
 	Head    *diff.Snapshot
 	// Serve finds the files and symbols that the checker asks for.
-	Serve func(ctx context.Context, requests []string) []schema.Snippet
+	Serve func(ctx context.Context, requests []string) []work.Snippet
 }
 
 // Result is the checked list. Each failure is also a sighting, so that it is
 // merged, adjudicated and posted like any other defect, and said only once.
 type Result struct {
 	Items     []schema.Item
-	Sightings []schema.Sighting
+	Sightings []work.Sighting
 	Gaps      []schema.Gap
 }
 
@@ -116,26 +117,26 @@ func (c Checker) probe(ctx context.Context, entry Entry) (schema.Check, bool) {
 }
 
 // revisited returns the code, as it is now, around the findings that a batch re-checks.
-func (c Checker) revisited(ctx context.Context, batch []Entry) []prompts.Passage {
+func (c Checker) revisited(ctx context.Context, batch []Entry) []compose.Passage {
 	const around = 25
-	var code []prompts.Passage
+	var code []compose.Passage
 	for _, entry := range batch {
 		f := entry.earlier
 		files, _ := c.Head.Files(ctx, c.Dossier.Change, []string{f.Path}) // the checker can still ask for it
 		file, found := files[f.Path]
 		line := f.Line
-		if at := slices.IndexFunc(file.NewOutline, func(d schema.Declaration) bool { return d.FullName() == f.Symbol }); line == 0 && at >= 0 {
+		if at := slices.IndexFunc(file.NewOutline, func(d work.Declaration) bool { return d.FullName() == f.Symbol }); line == 0 && at >= 0 {
 			line = file.NewOutline[at].Line + around
 		}
 		if found && line > 0 && (len(c.Dossier.Chunks) > 1 || !file.Shows(line)) {
-			code = append(code, prompts.Passage{File: file, Spans: []schema.Span{schema.LineSpan(line).Widen(around)}})
+			code = append(code, compose.Passage{File: file, Spans: []work.Span{work.LineSpan(line).Widen(around)}})
 		}
 	}
 	return code
 }
 
-func (c Checker) call(batch []Entry, code []prompts.Passage, budget int) llm.Call {
-	return llm.Call{Phase: "checks", Model: c.Model, Prompt: prompts.Checks(c.Dossier, Items(batch), code, budget)}
+func (c Checker) call(batch []Entry, code []compose.Passage, budget int) llm.Call {
+	return llm.Call{Phase: "checks", Model: c.Model, Prompt: compose.Checks(c.Dossier, Items(batch), code, budget)}
 }
 
 func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) {
@@ -148,8 +149,8 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 	}
 	call := c.call(batch, c.revisited(ctx, batch), c.Model.PromptBytes())
 	for shrunk := 0; ; shrunk++ {
-		reply, err := llm.AskServed(ctx, c.Client, call, complete, func(need []string) schema.Prompt {
-			return prompts.WithServed(call.Prompt, c.Serve(ctx, need))
+		reply, err := llm.AskServed(ctx, c.Client, call, complete, func(need []string) work.Prompt {
+			return compose.WithServed(call.Prompt, c.Serve(ctx, need))
 		})
 		if !errors.Is(err, llm.ErrTooLarge) || shrunk == mostShrinks {
 			return reply, err
@@ -180,7 +181,7 @@ var failureWords = map[schema.ItemKind]string{
 	schema.RedFlagItem:     "A red flag of the quality bar: ",
 }
 
-func (c Checker) sighting(entry Entry, check schema.Check) schema.Sighting {
+func (c Checker) sighting(entry Entry, check schema.Check) work.Sighting {
 	kind := schema.Logic
 	if entry.Kind == schema.CriterionItem {
 		kind = schema.UnmetCriterion
@@ -188,7 +189,7 @@ func (c Checker) sighting(entry Entry, check schema.Check) schema.Sighting {
 		kind = schema.Maintainability
 	}
 	requirement := cmp.Or(failureWords[entry.Kind], "Does not hold: ") + entry.Claim
-	return schema.Sighting{Reviewer: schema.ChecklistReviewer, Model: c.Model.String(), Item: &entry.Item, Observation: schema.Observation{
+	return work.Sighting{Reviewer: schema.ChecklistReviewer, Model: c.Model.String(), Item: &entry.Item, Observation: schema.Observation{
 		Path: cmp.Or(check.Path, entry.Path), Side: schema.NewSide, Quote: cmp.Or(check.Quote, entry.claim.Quote), Kind: kind,
 		Claim: cmp.Or(strings.TrimSpace(check.Problem), requirement), Why: entry.Evidence, Evidence: entry.Evidence,
 		Severity: entry.Severity, Confidence: schema.Medium,

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -35,7 +36,7 @@ func Criteria(criteria []schema.Criterion, brief schema.Brief) []schema.Criterio
 }
 
 // Build lists one item for each thing that is required, and then the brief's claims.
-func Build(d schema.Dossier, claims []schema.Claim) []Entry {
+func Build(d work.Dossier, claims []schema.Claim) []Entry {
 	entries := slices.Concat(required(d.Request), rechecks(d))
 	for _, claim := range withoutOverlaps(grounded(d.Change, claims)) {
 		entries = append(entries, Entry{Item: schema.Item{Kind: claim.Kind, Claim: claim.Claim, Path: claim.Path}, claim: claim})
@@ -55,7 +56,7 @@ func Items(entries []Entry) []schema.Item {
 	return items
 }
 
-func required(request schema.Request) []Entry {
+func required(request work.Request) []Entry {
 	var entries []Entry
 	add := func(kind schema.ItemKind, criterion int, claims ...string) {
 		for _, claim := range claims {
@@ -79,7 +80,7 @@ func required(request schema.Request) []Entry {
 }
 
 // rechecks asks of each earlier finding whether it is gone. One outside --scope stays as it is.
-func rechecks(d schema.Dossier) []Entry {
+func rechecks(d work.Dossier) []Entry {
 	var entries []Entry
 	for _, f := range d.Earlier.Standing {
 		file, _ := d.Change.File(f.Path)
@@ -91,13 +92,13 @@ func rechecks(d schema.Dossier) []Entry {
 }
 
 // grounded drops absolute claims that the change does not make in its own words.
-func grounded(change schema.Change, claims []schema.Claim) []schema.Claim {
+func grounded(change work.Change, claims []schema.Claim) []schema.Claim {
 	ownText := sync.OnceValue(func() string {
 		var own strings.Builder
 		own.WriteString(similar.Squash(change.Title + change.Description))
 		for _, file := range change.Files {
 			for line := range file.ChangedLines() {
-				if line.Op == schema.Add {
+				if line.Op == work.Add {
 					own.WriteString(similar.Squash(line.Text))
 				}
 			}

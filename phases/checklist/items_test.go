@@ -5,14 +5,15 @@ import (
 	"slices"
 	"testing"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 func TestBuild(t *testing.T) {
-	d := schema.Dossier{Change: schema.Change{Files: []schema.File{{Hunks: []schema.Hunk{{Lines: []schema.Line{
-		{Op: schema.Add, Text: "// Close  never blocks."}, {Op: schema.Keep, Text: "// Open always succeeds."},
+	d := work.Dossier{Change: work.Change{Files: []work.File{{Hunks: []work.Hunk{{Lines: []work.Line{
+		{Op: work.Add, Text: "// Close  never blocks."}, {Op: work.Keep, Text: "// Open always succeeds."},
 	}}}}}}}
-	d.Request = schema.Request{
+	d.Request = work.Request{
 		Criteria: []schema.Criterion{{Text: "fix it", Vague: true}, {Text: "closes twice"}},
 		Bar:      schema.QualityBar{MustHave: []string{"tests"}, MustNotHave: []string{"sleeps"}, RedFlags: []string{"globals"}},
 	}
@@ -38,7 +39,7 @@ func TestBuild(t *testing.T) {
 }
 
 func TestTheCapSparesCriteria(t *testing.T) {
-	var d schema.Dossier
+	var d work.Dossier
 	var claims []schema.Claim
 	for i := range 150 {
 		d.Request.Criteria = append(d.Request.Criteria, schema.Criterion{Text: "the same words"})

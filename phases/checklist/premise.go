@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Premises records the brief's answers. A removal that it doubts becomes a candidate for the adjudicator.
-func Premises(premises []schema.Premise, brief schema.Brief) ([]schema.Premise, []schema.Sighting) {
+func Premises(premises []work.Premise, brief schema.Brief) ([]work.Premise, []work.Sighting) {
 	premises = slices.Clone(premises)
-	var doubts []schema.Sighting
+	var doubts []work.Sighting
 	for i := range premises {
 		p := &premises[i]
-		at := slices.IndexFunc(brief.Premises, func(check schema.PremiseCheck) bool { return slices.Contains(schema.Spellings(check.Path), p.Path) })
+		at := slices.IndexFunc(brief.Premises, func(check schema.PremiseCheck) bool { return slices.Contains(work.Spellings(check.Path), p.Path) })
 		if at < 0 {
 			continue
 		}
@@ -35,7 +36,7 @@ func Premises(premises []schema.Premise, brief schema.Brief) ([]schema.Premise, 
 		default:
 			continue
 		}
-		doubts = append(doubts, schema.Sighting{Observation: doubt, Reviewer: schema.PremiseReviewer})
+		doubts = append(doubts, work.Sighting{Observation: doubt, Reviewer: schema.PremiseReviewer})
 	}
 	return premises, doubts
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gh-review/phases"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/render"
 	"gh-review/phases/internal/ui"
 	"gh-review/schema"
@@ -61,7 +62,7 @@ func describeClosing(c schema.Closing) string {
 	}
 	heading := fmt.Sprintf("%s %s at %.7s", c.Result, render.Line(name), c.Subject.Head)
 	if len(c.Causes) == 0 {
-		return fmt.Sprintf("%s: %s, %s passed\n", heading, strings.ReplaceAll(string(c.Verdict), "_", " "), schema.Count(len(c.Chunks), "chunk"))
+		return fmt.Sprintf("%s: %s, %s passed\n", heading, strings.ReplaceAll(string(c.Verdict), "_", " "), english.Count(len(c.Chunks), "chunk"))
 	}
 	lines := []string{heading}
 	for _, cause := range c.Causes {

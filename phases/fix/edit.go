@@ -17,6 +17,7 @@ import (
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -61,7 +62,7 @@ func load(ctx context.Context, tree *diff.Snapshot, name string) (git.NewFile, e
 	if problem := checkPath(tree, name); problem != "" {
 		return git.NewFile{}, refusal(name, problem)
 	}
-	file := git.NewFile{Path: name, Mode: schema.RegularMode}
+	file := git.NewFile{Path: name, Mode: work.RegularMode}
 	entry, exists := tree.Entry(name)
 	if !exists {
 		return file, nil
@@ -89,9 +90,9 @@ func checkPath(tree *diff.Snapshot, name string) (problem string) {
 	}
 	for part := name; part != "."; part = path.Dir(part) {
 		switch entry, exists := tree.Entry(part); {
-		case entry.Mode == schema.SymlinkMode:
+		case entry.Mode == work.SymlinkMode:
 			return "follows a symbolic link"
-		case entry.Mode == schema.SubmoduleMode:
+		case entry.Mode == work.SubmoduleMode:
 			return "is inside a submodule"
 		case exists && part != name:
 			return "lies below a file"

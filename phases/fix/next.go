@@ -3,7 +3,7 @@ package fix
 import (
 	"slices"
 
-	"gh-review/prompts"
+	"gh-review/phases/internal/compose"
 	"gh-review/schema"
 )
 
@@ -105,6 +105,6 @@ func begin(state schema.FixState, targets []schema.Finding) schema.FixState {
 	return state
 }
 
-func strategyOf(iteration int) prompts.Strategy {
-	return prompts.Strategies[(iteration-1)%len(prompts.Strategies)]
+func strategyOf(iteration int) compose.Strategy {
+	return compose.Strategies[(iteration-1)%len(compose.Strategies)]
 }

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strconv"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -24,9 +25,9 @@ const (
 type Fixer struct {
 	Client  *llm.Client
 	Model   llm.Model
-	Dossier schema.Dossier
+	Dossier work.Dossier
 	Head    *diff.Snapshot
-	Serve   func(ctx context.Context, requests []string) []schema.Snippet
+	Serve   func(ctx context.Context, requests []string) []work.Snippet
 }
 
 // Proposal is the model's answer for one finding: edits, a reason to leave it, or neither.
@@ -39,20 +40,20 @@ type Proposal struct {
 // Propose makes the one call of a round.
 func (f Fixer) Propose(ctx context.Context, findings []schema.Finding, state schema.FixState) ([]Proposal, error) {
 	findings = findings[:min(len(findings), mostPerRound)]
-	var candidates []prompts.Candidate
+	var candidates []compose.Candidate
 	proposals := map[string]*Proposal{}
 	for i, finding := range findings {
 		id := "F" + strconv.Itoa(i+1)
-		candidates, proposals[id] = append(candidates, prompts.Candidate{ID: id, Finding: finding}), &Proposal{Finding: finding}
+		candidates, proposals[id] = append(candidates, compose.Candidate{ID: id, Finding: finding}), &Proposal{Finding: finding}
 	}
 	code, err := f.code(ctx, findings)
 	if err != nil {
 		return nil, err
 	}
-	prompt := prompts.Fix(f.Dossier, candidates, code, strategyOf(state.Iteration), state.Attempts)
+	prompt := compose.Fix(f.Dossier, candidates, code, strategyOf(state.Iteration), state.Attempts)
 	reply, err := llm.AskServed(ctx, f.Client, llm.Call{Phase: "fix", Model: f.Model, Prompt: prompt},
 		func(reply schema.Edits) error { return checkIDs(reply, proposals) },
-		func(need []string) schema.Prompt { return prompts.WithServed(prompt, f.Serve(ctx, need)) })
+		func(need []string) work.Prompt { return compose.WithServed(prompt, f.Serve(ctx, need)) })
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +85,16 @@ func checkIDs(reply schema.Edits, known map[string]*Proposal) error {
 }
 
 // code shows each finding's surroundings and its file's imports, or the changed files for one with no place.
-func (f Fixer) code(ctx context.Context, findings []schema.Finding) ([]prompts.Passage, error) {
+func (f Fixer) code(ctx context.Context, findings []schema.Finding) ([]compose.Passage, error) {
 	const imports, filesWhenUnplaced = 30, 6
-	places := map[string][]schema.Span{}
+	places := map[string][]work.Span{}
 	for _, finding := range findings {
 		file, _ := f.Dossier.Change.File(finding.Path)
 		line := finding.Line
 		if finding.Side == schema.OldSide {
 			line, _ = file.NewLine(line)
 		}
-		places[finding.Path] = append(places[finding.Path], schema.Span{First: 1, Last: imports}, schema.LineSpan(line).Widen(aroundFinding))
+		places[finding.Path] = append(places[finding.Path], work.Span{First: 1, Last: imports}, work.LineSpan(line).Widen(aroundFinding))
 		if changed := f.Dossier.Reviewed(); finding.Line == 0 || !finding.InDiff {
 			for _, file := range changed[:min(len(changed), filesWhenUnplaced)] {
 				places[file.Path] = append(places[file.Path], file.Context...)
@@ -101,5 +102,5 @@ func (f Fixer) code(ctx context.Context, findings []schema.Finding) ([]prompts.P
 		}
 	}
 	files, err := f.Head.Files(ctx, f.Dossier.Change, slices.Collect(maps.Keys(places)))
-	return prompts.Passages(files, places), err
+	return compose.Passages(files, places), err
 }

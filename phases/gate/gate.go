@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // InForce replays the journal, and returns the decisions that hold for a revision, the Planner's first.
-func InForce(journal schema.Journal, subject schema.Subject) []schema.GateResult {
+func InForce(journal work.Journal, subject schema.Subject) []schema.GateResult {
 	var active []schema.GateResult
 	// A moved base ends a pass. A request for changes is about the head, and outlives it.
 	moveTo := func(to schema.Subject) {
@@ -38,7 +39,7 @@ func InForce(journal schema.Journal, subject schema.Subject) []schema.GateResult
 }
 
 // History returns every decision in the journal, oldest first.
-func History(journal schema.Journal) []schema.GateResult {
+func History(journal work.Journal) []schema.GateResult {
 	var all []schema.GateResult
 	for _, event := range journal {
 		if event.Gate != nil {
@@ -49,7 +50,7 @@ func History(journal schema.Journal) []schema.GateResult {
 }
 
 // Next returns the gate that must be asked now, if any.
-func Next(active []schema.GateResult, e prompts.GateEvidence) (schema.Gate, bool) {
+func Next(active []schema.GateResult, e compose.GateEvidence) (schema.Gate, bool) {
 	holds := func(gate schema.Gate, passes bool) bool {
 		return slices.ContainsFunc(active, func(g schema.GateResult) bool {
 			return g.Gate == gate && g.Passes() == passes && g.Base == e.Review.Subject.Base && g.Inputs == inputs(gate, e)
@@ -71,7 +72,7 @@ func Cleared(active []schema.GateResult) bool {
 }
 
 // inputs identifies what a gate judged besides the code. When it changes, the gate is asked again.
-func inputs(gate schema.Gate, e prompts.GateEvidence) string {
+func inputs(gate schema.Gate, e compose.GateEvidence) string {
 	parts := []string{e.Dossier.Change.Title, e.Dossier.Change.Description, e.Plan}
 	for _, criterion := range e.Dossier.Request.Criteria {
 		parts = append(parts, criterion.Text)
@@ -83,12 +84,12 @@ func inputs(gate schema.Gate, e prompts.GateEvidence) string {
 }
 
 // Call is the call that Ask makes.
-func Call(gate schema.Gate, e prompts.GateEvidence, model llm.Model) llm.Call {
-	return llm.Call{Phase: "gate", Reviewer: string(gate), Model: model, Prompt: prompts.Gate(gate, e, model.PromptBytes())}
+func Call(gate schema.Gate, e compose.GateEvidence, model llm.Model) llm.Call {
+	return llm.Call{Phase: "gate", Reviewer: string(gate), Model: model, Prompt: compose.Gate(gate, e, model.PromptBytes())}
 }
 
 // Ask gets one gate's decision. An answer about another revision is no answer.
-func Ask(ctx context.Context, client *llm.Client, gate schema.Gate, e prompts.GateEvidence, model llm.Model) (schema.GateResult, error) {
+func Ask(ctx context.Context, client *llm.Client, gate schema.Gate, e compose.GateEvidence, model llm.Model) (schema.GateResult, error) {
 	subject := e.Review.Subject
 	reply, err := llm.Ask(ctx, client, Call(gate, e, model), func(reply schema.GateReply) error {
 		if reply.Head != subject.Head || reply.Base != subject.Base {

@@ -7,6 +7,7 @@ import (
 
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/prompts"
 	"gh-review/schema"
 )
@@ -18,7 +19,7 @@ type trait struct {
 	markers []string
 }
 
-func (t trait) fits(file schema.File) bool {
+func (t trait) fits(file work.File) bool {
 	if t.path != nil && t.path.MatchString(file.Path) {
 		return true
 	}
@@ -69,16 +70,16 @@ var (
 )
 
 // builtIn picks the packs for the stack and files at hand, and the checklists for their domains.
-func builtIn(stack Stack, files []schema.File) []schema.Rule {
-	var rules []schema.Rule
-	add := func(name string, applies func(schema.File) bool) {
-		rules = append(rules, schema.Rule{Source: name, Kind: schema.BuiltInRule, Text: prompts.BuiltIn(name), Files: pathsWhere(files, applies)})
+func builtIn(stack Stack, files []work.File) []work.Rule {
+	var rules []work.Rule
+	add := func(name string, applies func(work.File) bool) {
+		rules = append(rules, work.Rule{Rule: schema.Rule{Source: name, Kind: schema.BuiltInRule, Files: pathsWhere(files, applies)}, Text: prompts.Text(name)})
 	}
 	for _, name := range config.Packs {
-		add("packs/"+name, func(f schema.File) bool { return slices.Contains(stack.byFile[f.Path], name) && packs[name].fits(f) })
+		add("packs/"+name, func(f work.File) bool { return slices.Contains(stack.byFile[f.Path], name) && packs[name].fits(f) })
 	}
 	for _, list := range checklists {
-		add("checklists/"+list.name, func(f schema.File) bool { return !filetype.IsTest(f.Path) && !filetype.IsProse(f.Path) && list.fits(f) })
+		add("checklists/"+list.name, func(f work.File) bool { return !filetype.IsTest(f.Path) && !filetype.IsProse(f.Path) && list.fits(f) })
 	}
 	return rules
 }

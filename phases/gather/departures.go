@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/ticket"
@@ -37,7 +38,7 @@ func (a *Asked) addDepartures(ctx context.Context, leads Leads) {
 		}
 	}
 	if more := len(ignored) - maxIgnored; more > 0 {
-		ignored = append(ignored[:maxIgnored], "Ignored "+schema.Count(more, "more such line")+".")
+		ignored = append(ignored[:maxIgnored], "Ignored "+english.Count(more, "more such line")+".")
 	}
 	a.Notes = append(a.Notes, ignored...)
 }

@@ -8,17 +8,17 @@ import (
 
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Discussion reads what people and CI have said on a pull request, with secrets
 // masked. It returns all of it or an error, never a part.
-func Discussion(ctx context.Context, client *github.Client, pr schema.PullRequest) (schema.Discussion, error) {
+func Discussion(ctx context.Context, client *github.Client, pr work.PullRequest) (work.Discussion, error) {
 	var (
 		reviews  []github.Review
 		comments []github.Message
 		threads  []github.Thread
-		d        schema.Discussion
+		d        work.Discussion
 		reads    errgroup.Group
 	)
 	reads.Go(func() (err error) { reviews, err = client.Reviews(ctx, pr.Repository, pr.Number); return err })
@@ -26,10 +26,10 @@ func Discussion(ctx context.Context, client *github.Client, pr schema.PullReques
 	reads.Go(func() (err error) { threads, err = client.Threads(ctx, pr.Repository, pr.Number); return err })
 	reads.Go(func() (err error) { d.Checks, err = client.Checks(ctx, pr.Repository, pr.Head); return err })
 	if err := reads.Wait(); err != nil {
-		return schema.Discussion{}, err
+		return work.Discussion{}, err
 	}
 
-	add := func(message github.Message, remark schema.Remark) {
+	add := func(message github.Message, remark work.Remark) {
 		ours := message.Mine && strings.Contains(message.Body, "\n"+github.MarkerPrefix)
 		if !ours && !message.Hidden && message.State != github.Pending {
 			remark.Author, remark.Body = message.Author.Login, secret.Mask(message.Body)
@@ -39,15 +39,15 @@ func Discussion(ctx context.Context, client *github.Client, pr schema.PullReques
 	for _, review := range reviews {
 		// GitHub wraps each reply in a review that says nothing.
 		if review.Body != "" || review.State == github.Approved || review.State == github.ChangesRequested {
-			add(review.Message, schema.Remark{State: strings.ToLower(review.State)})
+			add(review.Message, work.Remark{State: strings.ToLower(review.State)})
 		}
 	}
 	for _, comment := range comments {
-		add(comment, schema.Remark{})
+		add(comment, work.Remark{})
 	}
 	for _, thread := range threads {
 		for _, message := range thread.Messages {
-			add(message, schema.Remark{Path: thread.Path, Resolved: thread.Resolved})
+			add(message, work.Remark{Path: thread.Path, Resolved: thread.Resolved})
 		}
 	}
 	for i := range d.Checks {

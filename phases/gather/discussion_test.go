@@ -9,7 +9,7 @@ import (
 	"gh-review/phases/internal/fake/hub/hubtest"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 func TestDiscussionIsWholeOrAnError(t *testing.T) {
@@ -29,16 +29,16 @@ func TestDiscussionIsWholeOrAnError(t *testing.T) {
 	} {
 		h.Do(line)
 	}
-	pr := schema.PullRequest{Repository: hubtest.Repo, Number: 1, Head: h.Git("rev-parse", "HEAD")}
-	inThread := func(author, body string) schema.Remark {
-		return schema.Remark{Author: author, Path: "a.txt", Resolved: true, Body: body}
+	pr := work.PullRequest{Repository: hubtest.Repo, Number: 1, Head: h.Git("rev-parse", "HEAD")}
+	inThread := func(author, body string) work.Remark {
+		return work.Remark{Author: author, Path: "a.txt", Resolved: true, Body: body}
 	}
-	want := schema.Discussion{
-		Remarks: []schema.Remark{
+	want := work.Discussion{
+		Remarks: []work.Remark{
 			{Author: "author", State: "commented", Body: marked}, {Author: "author", Body: secret.Mask(token)}, {Author: "maintainer", Body: "Thanks."},
 			inThread("reviewer", "Why?"), inThread("author", "Because."), inThread("reviewer", "Right."),
 		},
-		Checks: []schema.CheckRun{{Name: "test", State: "failure"}, {Name: "build", State: "in_progress"}, {Name: "ci/lint", State: "success"}},
+		Checks: []work.CheckRun{{Name: "test", State: "failure"}, {Name: "build", State: "in_progress"}, {Name: "ci/lint", State: "success"}},
 	}
 	if got, err := Discussion(t.Context(), client, pr); err != nil || !reflect.DeepEqual(got, want) || got.Remarks[1].Body == token {
 		t.Errorf("got %+v, %v", got, err)

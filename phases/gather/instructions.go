@@ -9,21 +9,22 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // instructionFiles reads GitHub's path-specific instructions.
-func instructionFiles(ctx context.Context, tree config.Tree, files []schema.File) ([]schema.Rule, error) {
+func instructionFiles(ctx context.Context, tree config.Tree, files []work.File) ([]work.Rule, error) {
 	names := slices.DeleteFunc(tree.Under(config.InstructionsFolder), func(name string) bool { return !strings.HasSuffix(name, config.InstructionsSuffix) })
 	texts, err := tree.Read(ctx, names...)
-	var rules []schema.Rule
+	var rules []work.Rule
 	for _, name := range names {
 		globs, body := parseInstructions(texts[name])
-		applies := func(f schema.File) bool {
+		applies := func(f work.File) bool {
 			return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.Path) })
 		}
 		if body != "" {
-			rules = append(rules, schema.Rule{Source: name, Kind: schema.ReviewRule, Text: body, Files: pathsWhere(files, applies)})
+			rules = append(rules, work.Rule{Rule: schema.Rule{Source: name, Kind: schema.ReviewRule, Files: pathsWhere(files, applies)}, Text: body})
 		}
 	}
 	return rules, err

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // knowledge picks from the workspace's knowledge base what concerns this repository and these files.
-func knowledge(ctx context.Context, from Sources, files []schema.File) ([]schema.Rule, error) {
+func knowledge(ctx context.Context, from Sources, files []work.File) ([]work.Rule, error) {
 	if from.Workspace == "" || !from.Settings.UsesKnowledgeBase() {
 		return nil, nil
 	}
@@ -24,9 +25,9 @@ func knowledge(ctx context.Context, from Sources, files []schema.File) ([]schema
 	domains, indexes := notes("_domains"), notes("_indexes")
 	texts, err := workspace.Read(ctx, slices.Concat(own, domains, indexes, []string{config.AgentsFile})...)
 
-	var rules []schema.Rule
+	var rules []work.Rule
 	add := func(name string, paths []string) {
-		rules = append(rules, schema.Rule{Source: "workspace:" + name, Kind: schema.WorkspaceRule, Text: texts[name], Files: paths})
+		rules = append(rules, work.Rule{Rule: schema.Rule{Source: "workspace:" + name, Kind: schema.WorkspaceRule, Files: paths}, Text: texts[name]})
 	}
 	all := foldersOf(files)["."]
 	about := linesNaming(from.Repo, texts[config.AgentsFile])
@@ -38,7 +39,7 @@ func knowledge(ctx context.Context, from Sources, files []schema.File) ([]schema
 		add(name, all)
 	}
 	for _, name := range indexes {
-		add(name, pathsWhere(files, func(f schema.File) bool { return indexConcerns(stem(name), f) }))
+		add(name, pathsWhere(files, func(f work.File) bool { return indexConcerns(stem(name), f) }))
 	}
 	add(config.AgentsFile, all)
 	return rules, err
@@ -52,7 +53,7 @@ func domainsOf(repo, about string, domains []string, texts map[string]string) []
 	return slices.DeleteFunc(slices.Clone(domains), func(name string) bool { return linesNaming(repo, texts[name]) == "" })
 }
 
-func indexConcerns(index string, file schema.File) bool {
+func indexConcerns(index string, file work.File) bool {
 	switch {
 	case strings.Contains(index, "database"):
 		return database.fits(file)

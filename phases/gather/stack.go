@@ -8,6 +8,7 @@ import (
 
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -20,7 +21,7 @@ type Stack struct {
 
 // FindStack reads the manifests above each file. A configured stack replaces the detected one.
 // The base counts too, so that a change cannot shed a pack by editing a manifest.
-func FindStack(ctx context.Context, base, head *diff.Snapshot, configured []string, files []schema.File) (Stack, error) {
+func FindStack(ctx context.Context, base, head *diff.Snapshot, configured []string, files []work.File) (Stack, error) {
 	folders := foldersOf(files)
 	before, err := manifestsIn(ctx, base, folders)
 	if err != nil {

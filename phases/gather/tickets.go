@@ -11,6 +11,7 @@ import (
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/ticket"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -19,15 +20,15 @@ type Leads struct {
 	Criteria                   []schema.Criterion // of --criteria
 	Issues                     []int              // of --issue
 	Branch, Title, Description string
-	Repository                 schema.Repository // zero if the change has none on GitHub
-	PullRequest                int               // 0 for a local scope
-	GitHub                     *github.Client    // nil for a local scope
+	Repository                 work.Repository // zero if the change has none on GitHub
+	PullRequest                int             // 0 for a local scope
+	GitHub                     *github.Client  // nil for a local scope
 	Linear                     ticket.Linear
 }
 
 // Asked is a request, and what could not be learned of it.
 type Asked struct {
-	schema.Request
+	work.Request
 	Gaps  []schema.Gap
 	Notes []string
 }
@@ -54,7 +55,7 @@ func Request(ctx context.Context, leads Leads) Asked {
 	return asked
 }
 
-func masked(t schema.Ticket) schema.Ticket {
+func masked(t work.Ticket) work.Ticket {
 	t.Title, t.Description = secret.Mask(t.Title), secret.Mask(t.Description)
 	for _, texts := range [][]string{t.Comments, t.Attachments} {
 		for i, text := range texts {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -104,7 +105,7 @@ func (a audit) leftOut() []string {
 // obstacle says why the task cannot pass even if nothing was found. It is empty if it can.
 func (a audit) obstacle() (category, reason string) {
 	if paths := a.leftOut(); len(paths) > 0 {
-		return schema.AuditFailed, "The last review left out " + schema.Enumerate(paths) + "."
+		return schema.AuditFailed, "The last review left out " + english.Enumerate(paths) + "."
 	}
 	unheard := slices.ContainsFunc(a.findings(), func(f schema.Finding) bool { return f.Serious() && f.Ruling != schema.Confirmed })
 	for _, gap := range a.Review.Coverage.Gaps {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -17,7 +19,7 @@ type Present struct {
 }
 
 // Close is the close gate. Only the journal can open it.
-func Close(ctx context.Context, repo *git.Repo, journal schema.Journal, now Present) (schema.Closing, error) {
+func Close(ctx context.Context, repo *git.Repo, journal work.Journal, now Present) (schema.Closing, error) {
 	g := closeGate{Closing: schema.Closing{Version: schema.StoreVersion, Result: schema.CloseOK, Subject: now.Subject}}
 	latest, reviewed := journal.Latest()
 	if !reviewed {
@@ -77,7 +79,7 @@ func (g *closeGate) checkVerdict(review schema.Review, strict bool) {
 }
 
 // checkLaterGates finds a gate's refusal that an interrupted run never turned into a review.
-func (g *closeGate) checkLaterGates(journal schema.Journal) {
+func (g *closeGate) checkLaterGates(journal work.Journal) {
 	for _, event := range slices.Backward(journal) {
 		if event.Reviewed != nil {
 			return
@@ -95,7 +97,7 @@ func (g *closeGate) checkChunk(chunk schema.ChunkReview, failing []schema.Findin
 		for _, id := range unreviewed {
 			commits = append(commits, fmt.Sprintf("%.7s", id))
 		}
-		g.block(schema.StaleVerdict, chunk.TaskID, "corrected after its review by %s", schema.Enumerate(commits))
+		g.block(schema.StaleVerdict, chunk.TaskID, "corrected after its review by %s", english.Enumerate(commits))
 	}
 	for _, f := range failing {
 		g.block(schema.FailedVerdict, chunk.TaskID, "%s", describe(f))

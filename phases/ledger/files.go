@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Files derives every file from a journal, by its name below the target's folder.
-func Files(journal schema.Journal) (map[string][]byte, error) {
+func Files(journal work.Journal) (map[string][]byte, error) {
 	records := journal.Records()
 	if len(records) == 0 {
 		return nil, nil
@@ -107,6 +109,6 @@ func phaseNotes(key string, records []schema.Record) schema.PhaseNotes {
 func verification(review schema.Review) string {
 	passed := filter(review.Checklist, func(item schema.Item) bool { return item.Result == schema.Pass })
 	return fmt.Sprintf("%s at %.7s: %s. %s; %d of %s passed; %s in coverage.",
-		cmp.Or(string(review.Verdict), string(review.Status)), review.Subject.Head, review.Reason, schema.Count(len(review.Chunks), "chunk"),
-		len(passed), schema.Count(len(review.Checklist), "checklist item"), schema.Count(len(review.Coverage.Gaps), "gap"))
+		cmp.Or(string(review.Verdict), string(review.Status)), review.Subject.Head, review.Reason, english.Count(len(review.Chunks), "chunk"),
+		len(passed), english.Count(len(review.Checklist), "checklist item"), english.Count(len(review.Coverage.Gaps), "gap"))
 }

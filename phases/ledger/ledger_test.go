@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -63,7 +64,7 @@ func TestChunkResults(t *testing.T) {
 func TestAGateThatRefusedAfterTheReviewBlocks(t *testing.T) {
 	approval := record(nil)
 	subject := approval.Review.Subject
-	journal := schema.Journal{{Reviewed: &approval}, {Subject: subject, Gate: &schema.GateResult{GateReply: schema.GateReply{Decision: "changes"}}}}
+	journal := work.Journal{{Reviewed: &approval}, {Subject: subject, Gate: &schema.GateResult{GateReply: schema.GateReply{Decision: "changes"}}}}
 	if closing, err := Close(t.Context(), nil, journal, Present{Subject: subject}); err != nil || closing.Result != schema.CloseBlocked {
 		t.Fatalf("got %+v, %v", closing, err)
 	}
@@ -82,7 +83,7 @@ func TestFilesFitTheirSchemasAndAgreeWithTheCloseGate(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		stored := record(rapid.SliceOfN(findings, 0, 4).Draw(t, "findings"), rapid.SliceOfN(gaps, 0, 2).Draw(t, "gaps")...)
-		journal := schema.Journal{{Reviewed: &stored}}
+		journal := work.Journal{{Reviewed: &stored}}
 		files, err := Files(journal)
 		if err != nil {
 			t.Fatal(err)

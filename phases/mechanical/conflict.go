@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -35,7 +37,7 @@ func findConflicts(lines []string) []conflict {
 }
 
 // conflicts reports the blocks that the change added, the certain ones first.
-func conflicts(file schema.File) []schema.Sighting {
+func conflicts(file work.File) []work.Sighting {
 	blocks := findConflicts(file.New)
 	// In a file that parses as Go, markers can only be in a string or a comment.
 	if len(blocks) == 0 || path.Ext(file.Path) == ".go" && parseGo(strings.Join(file.New, "\n")) == nil {
@@ -43,7 +45,7 @@ func conflicts(file schema.File) []schema.Sighting {
 	}
 	added := addedLines(file)
 	blocks = slices.DeleteFunc(blocks, func(c conflict) bool { return !added[c.open] && !added[c.close] })
-	var sure, unsure []schema.Sighting
+	var sure, unsure []work.Sighting
 	for _, block := range blocks[:min(len(blocks), mostPerFile)] {
 		line := block.open
 		if !added[line] {
@@ -53,7 +55,7 @@ func conflicts(file schema.File) []schema.Sighting {
 			Kind: schema.Logic, Severity: schema.Critical,
 			Claim:    "A merge conflict marker was left in the file.",
 			Why:      "Whatever reads the file gets git's markers along with the text that they set apart.",
-			Evidence: fmt.Sprintf("Line %d is a conflict marker. The change adds %s to this file.", line, schema.Count(len(blocks), "conflict")),
+			Evidence: fmt.Sprintf("Line %d is a conflict marker. The change adds %s to this file.", line, english.Count(len(blocks), "conflict")),
 			Fix:      "Keep the right version of these lines and delete the markers.",
 		}), conflictDoubt(file, block))
 		if s.Certain {
@@ -71,7 +73,7 @@ var (
 	quotesConflict = []string{".diff", ".patch", ".rej", ".snap", ".txtar", ".golden"}
 )
 
-func conflictDoubt(file schema.File, block conflict) string {
+func conflictDoubt(file work.File, block conflict) string {
 	if block.open == 0 || block.divider == 0 || block.close == 0 {
 		return "The block lacks some of its markers, so the line may mean something else."
 	}
@@ -88,7 +90,7 @@ func conflictDoubt(file schema.File, block conflict) string {
 }
 
 // inString reports whether a line is in a string or a comment. It guesses for a language that has no outline.
-func inString(file schema.File, line int, before string) bool {
+func inString(file work.File, line int, before string) bool {
 	if outline.Family(file.Path) != "" {
 		return !strings.HasPrefix(outline.Mask(file.Path, file.New)[line-1], "<<<<<<<")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -17,11 +18,11 @@ type LintResult struct {
 	Path string
 	// Local is the longest end of an absolute Path that names a file in the work tree.
 	Local string
-	Span  schema.Span
+	Span  work.Span
 }
 
 // lint reports the results that lie on added lines of the sound files.
-func lint(sound, all []schema.File, results []LintResult) []schema.Sighting {
+func lint(sound, all []work.File, results []LintResult) []work.Sighting {
 	changed := map[string]bool{}
 	for _, file := range all {
 		changed[file.Path] = true
@@ -33,7 +34,7 @@ func lint(sound, all []schema.File, results []LintResult) []schema.Sighting {
 			byPath[name], seen[result] = append(byPath[name], result), true
 		}
 	}
-	var sightings []schema.Sighting
+	var sightings []work.Sighting
 	for _, file := range sound {
 		added := addedLines(file)
 		for _, result := range byPath[file.Path] {
@@ -58,7 +59,7 @@ func (r LintResult) file(changed map[string]bool) string {
 }
 
 // lineIn picks the result's first added line that can be quoted.
-func (r LintResult) lineIn(file schema.File, added map[int]bool) (int, bool) {
+func (r LintResult) lineIn(file work.File, added map[int]bool) (int, bool) {
 	// A result that spans a whole function is about its first line, not about an edit within.
 	const longestStatement = 10
 	last := r.Span.Last
@@ -73,7 +74,7 @@ func (r LintResult) lineIn(file schema.File, added map[int]bool) (int, bool) {
 	return 0, false
 }
 
-func (r LintResult) sighting(file schema.File, line int) schema.Sighting {
+func (r LintResult) sighting(file work.File, line int) work.Sighting {
 	source := strings.TrimSpace(r.Tool + " " + r.Rule)
 	o := schema.Observation{
 		Kind: schema.Maintainability, Severity: schema.Suggestion,

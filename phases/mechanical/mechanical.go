@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -16,9 +17,9 @@ type Options struct {
 }
 
 // Check runs every check on the changed files.
-func Check(files []schema.File, options Options) []schema.Sighting {
-	var sightings []schema.Sighting
-	var sound []schema.File
+func Check(files []work.File, options Options) []work.Sighting {
+	var sightings []work.Sighting
+	var sound []work.File
 	for _, file := range files {
 		sightings = append(sightings, secrets(file)...)
 		if !checkable(file) {
@@ -40,21 +41,21 @@ func Check(files []schema.File, options Options) []schema.Sighting {
 	return append(sightings, sizes(sound, files, options.StrictSize)...)
 }
 
-func checkable(file schema.File) bool {
+func checkable(file work.File) bool {
 	// A package manager cannot read a broken lock file either.
 	read := file.Skipped == "" || file.Skipped == schema.SkipLock
-	return read && len(file.Hunks) > 0 && file.Status != schema.Deleted && file.NewMode != schema.SymlinkMode && !filetype.IsFixture(file.Path)
+	return read && len(file.Hunks) > 0 && file.Status != schema.Deleted && file.NewMode != work.SymlinkMode && !filetype.IsFixture(file.Path)
 }
 
 // certain reports an observation at a line of the file.
-func certain(file schema.File, side schema.Side, line int, o schema.Observation) schema.Sighting {
+func certain(file work.File, side schema.Side, line int, o schema.Observation) work.Sighting {
 	o.Path, o.Side, o.Line, o.EndLine, o.Quote = file.Path, side, line, line, file.Lines(side)[line-1]
 	o.Confidence = schema.High
-	return schema.Sighting{Observation: o, Reviewer: schema.MechanicalReviewer, Certain: true}
+	return work.Sighting{Observation: o, Reviewer: schema.MechanicalReviewer, Certain: true}
 }
 
 // doubted leaves a sighting to the adjudicator, if there is a reason for doubt.
-func doubted(s schema.Sighting, doubt string) schema.Sighting {
+func doubted(s work.Sighting, doubt string) work.Sighting {
 	if doubt != "" {
 		s.Certain, s.Severity, s.Confidence = false, schema.Important, schema.Medium
 		s.Evidence += " " + doubt
@@ -63,10 +64,10 @@ func doubted(s schema.Sighting, doubt string) schema.Sighting {
 }
 
 // addedLines is the set of line numbers that the change wrote.
-func addedLines(file schema.File) map[int]bool {
+func addedLines(file work.File) map[int]bool {
 	added := map[int]bool{}
 	for line := range file.ChangedLines() {
-		if line.Op == schema.Add {
+		if line.Op == work.Add {
 			added[line.New] = true
 		}
 	}
@@ -75,18 +76,18 @@ func addedLines(file schema.File) map[int]bool {
 
 // nearestChange finds the changed line closest to a line of the new version. It
 // avoids blank lines, which cannot be quoted, and prefers an added line.
-func nearestChange(file schema.File, target int) (schema.Side, int) {
+func nearestChange(file work.File, target int) (schema.Side, int) {
 	side, number, least := schema.NewSide, 0, 0
 	for _, hunk := range file.Hunks {
 		for _, line := range hunk.Lines {
 			cost, lineSide := 2*max(line.New-target, target-line.New), schema.NewSide
-			if line.Op == schema.Remove {
+			if line.Op == work.Remove {
 				cost, lineSide = cost+3, schema.OldSide
 			}
 			if strings.TrimSpace(line.Text) == "" {
 				cost += 2*len(file.New) + 6
 			}
-			if line.Op != schema.Keep && (number == 0 || cost < least) {
+			if line.Op != work.Keep && (number == 0 || cost < least) {
 				number, _ = line.On(lineSide)
 				side, least = lineSide, cost
 			}

@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // edit makes a file with one hunk, between the lines that both versions start and end with.
-func edit(name, before, after string) schema.File {
-	f := schema.File{Path: name, OldPath: name, Status: schema.Modified, Old: diff.SplitLines(before), New: diff.SplitLines(after)}
+func edit(name, before, after string) work.File {
+	f := work.File{Path: name, OldPath: name, Status: schema.Modified, Old: diff.SplitLines(before), New: diff.SplitLines(after)}
 	if before == "" {
 		f.Status = schema.Added
 	}
@@ -23,23 +24,23 @@ func edit(name, before, after string) schema.File {
 	for start < min(oldEnd, newEnd) && f.Old[oldEnd-1] == f.New[newEnd-1] {
 		oldEnd, newEnd = oldEnd-1, newEnd-1
 	}
-	var lines []schema.Line
+	var lines []work.Line
 	for i := start; i < oldEnd; i++ {
-		lines = append(lines, schema.Line{Op: schema.Remove, Old: i + 1, New: start + 1, Text: f.Old[i]})
+		lines = append(lines, work.Line{Op: work.Remove, Old: i + 1, New: start + 1, Text: f.Old[i]})
 	}
 	for i := start; i < newEnd; i++ {
-		lines = append(lines, schema.Line{Op: schema.Add, Old: oldEnd + 1, New: i + 1, Text: f.New[i]})
+		lines = append(lines, work.Line{Op: work.Add, Old: oldEnd + 1, New: i + 1, Text: f.New[i]})
 	}
-	f.Hunks = []schema.Hunk{{Lines: lines}}
+	f.Hunks = []work.Hunk{{Lines: lines}}
 	return f
 }
 
-func expect(t *testing.T, want string, options Options, files ...schema.File) []schema.Sighting {
+func expect(t *testing.T, want string, options Options, files ...work.File) []work.Sighting {
 	t.Helper()
 	sightings := Check(files, options)
 	var got []string
 	for _, s := range sightings {
-		file, _ := schema.Change{Files: files}.File(s.Path)
+		file, _ := work.Change{Files: files}.File(s.Path)
 		if s.Quote != file.Lines(s.Side)[s.Line-1] || slices.Contains([]string{s.Claim, s.Why, s.Evidence, s.Fix}, "") {
 			t.Errorf("incomplete: %+v", s)
 		}
@@ -92,7 +93,7 @@ func TestConflictsAndSyntax(t *testing.T) {
 func TestSecrets(t *testing.T) {
 	f := edit("testdata/key.pem", "", strings.Repeat("(masked:private-key)\n", 3))
 	expect(t, "", Options{}, f)
-	f.Skipped, f.Secrets = schema.SkipGenerated, []schema.Secret{{Line: 2, Kind: "private-key"}, {Line: 3, Kind: "private-key"}}
+	f.Skipped, f.Secrets = schema.SkipGenerated, []work.Secret{{Line: 2, Kind: "private-key"}, {Line: 3, Kind: "private-key"}}
 	expect(t, "doubted new:2", Options{}, f)
 }
 
@@ -113,10 +114,10 @@ func TestSizes(t *testing.T) {
 	expect(t, "important new:301", Options{StrictSize: true}, edit("a.py", steps(300), steps(301)))
 	expect(t, "", Options{}, edit("a.py", steps(301), steps(400)), edit("test_a.py", "", steps(301)), edit("b.py", "", steps(300)))
 
-	function := func(before, after int, newName string) schema.File {
+	function := func(before, after int, newName string) work.File {
 		f := edit("a.py", steps(before), steps(after))
-		f.OldOutline = schema.Outline{{Name: "f", Kind: schema.FunctionDeclaration, Line: 1, Span: schema.Span{First: 1, Last: before}}}
-		f.NewOutline = schema.Outline{{Name: newName, Kind: schema.FunctionDeclaration, Line: 1, Span: schema.Span{First: 1, Last: after}}}
+		f.OldOutline = work.Outline{{Name: "f", Kind: work.FunctionDeclaration, Line: 1, Span: work.Span{First: 1, Last: before}}}
+		f.NewOutline = work.Outline{{Name: newName, Kind: work.FunctionDeclaration, Line: 1, Span: work.Span{First: 1, Last: after}}}
 		return f
 	}
 	expect(t, "suggestion new:1", Options{}, function(50, 51, "f"))

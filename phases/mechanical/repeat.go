@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -21,8 +23,8 @@ type block [blockLines]string
 
 var preamble = regexp.MustCompile(`^(//|/\*|\*|#|--|@|(import|from|package|use|using)\b|(\w+ )?"[^"]*",?$|\w+,$)`)
 
-func blocks(lines []string) iter.Seq2[block, schema.Span] {
-	return func(yield func(block, schema.Span) bool) {
+func blocks(lines []string) iter.Seq2[block, work.Span] {
+	return func(yield func(block, work.Span) bool) {
 		var texts []string
 		var numbers []int
 		for i, line := range lines {
@@ -30,7 +32,7 @@ func blocks(lines []string) iter.Seq2[block, schema.Span] {
 				continue
 			}
 			texts, numbers = append(texts, line), append(numbers, i+1)
-			if first := len(texts) - blockLines; first >= 0 && !yield(block(texts[first:]), schema.Span{First: numbers[first], Last: i + 1}) {
+			if first := len(texts) - blockLines; first >= 0 && !yield(block(texts[first:]), work.Span{First: numbers[first], Last: i + 1}) {
 				return
 			}
 		}
@@ -39,13 +41,13 @@ func blocks(lines []string) iter.Seq2[block, schema.Span] {
 
 // place is one copy of a block.
 type place struct {
-	file    *schema.File
-	span    schema.Span
+	file    *work.File
+	span    work.Span
 	written bool // its first and last lines, by this change
 }
 
 // repeats reports blocks of which this change wrote the third copy among the changed files.
-func repeats(files, all []schema.File) []schema.Sighting {
+func repeats(files, all []work.File) []work.Sighting {
 	copies, written := findCopies(files)
 	before := map[block]int{}
 	for _, file := range all {
@@ -55,8 +57,8 @@ func repeats(files, all []schema.File) []schema.Sighting {
 			}
 		}
 	}
-	var hints []schema.Sighting
-	reported := map[*schema.File]bool{} // a long copy is many blocks
+	var hints []work.Sighting
+	reported := map[*work.File]bool{} // a long copy is many blocks
 	for _, b := range written {
 		places := copies[b]
 		if len(places) < leastCopies || before[b] >= leastCopies || slices.ContainsFunc(places, func(p place) bool { return reported[p.file] }) {
@@ -73,7 +75,7 @@ func repeats(files, all []schema.File) []schema.Sighting {
 		hints = append(hints, certain(*newest.file, schema.NewSide, newest.span.First, schema.Observation{
 			Claim:    fmt.Sprintf("The block that starts here now appears %d times.", len(places)),
 			Why:      "A correction to one copy is easily missed in the others.",
-			Evidence: fmt.Sprintf("the same %d lines start at %s.", blockLines, schema.Enumerate(names)),
+			Evidence: fmt.Sprintf("the same %d lines start at %s.", blockLines, english.Enumerate(names)),
 			Fix:      "Move the block into one function and call it from each place.",
 		}))
 	}
@@ -81,7 +83,7 @@ func repeats(files, all []schema.File) []schema.Sighting {
 }
 
 // findCopies returns where each block stands, and in order those that the change wrote.
-func findCopies(files []schema.File) (copies map[block][]place, written []block) {
+func findCopies(files []work.File) (copies map[block][]place, written []block) {
 	copies = map[block][]place{}
 	for i := range files {
 		file, added := &files[i], addedLines(files[i])

@@ -15,7 +15,7 @@ import (
 
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 const maxReportBytes = 128 << 20
@@ -122,7 +122,7 @@ func (r sarifRun) results() ([]LintResult, error) {
 		name, local := locate(r.uri(location.Get("artifactLocation")), r.root)
 		results = append(results, LintResult{
 			Tool: r.tool, Rule: id, Message: message(result, rule), IsError: strings.EqualFold(level, "error"),
-			Path: name, Local: local, Span: schema.Span{First: first, Last: max(first, int(location.Get("region.endLine").Int()))},
+			Path: name, Local: local, Span: work.Span{First: first, Last: max(first, int(location.Get("region.endLine").Int()))},
 		})
 	}
 	return results, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -17,14 +18,14 @@ const (
 )
 
 // IsSizeHint reports whether a sighting comes from a size rule.
-func IsSizeHint(s schema.Sighting) bool {
+func IsSizeHint(s work.Sighting) bool {
 	return s.Reviewer == schema.MechanicalReviewer && strings.HasPrefix(s.Evidence, sizeEvidence)
 }
 
-func sizes(sound, all []schema.File, strict bool) []schema.Sighting {
-	code := slices.DeleteFunc(slices.Clone(sound), func(f schema.File) bool { return !isProductCode(f) })
-	var hints []schema.Sighting
-	for _, found := range [][]schema.Sighting{longFiles(code), longFunctions(code, all), repeats(code, all)} {
+func sizes(sound, all []work.File, strict bool) []work.Sighting {
+	code := slices.DeleteFunc(slices.Clone(sound), func(f work.File) bool { return !isProductCode(f) })
+	var hints []work.Sighting
+	for _, found := range [][]work.Sighting{longFiles(code), longFunctions(code, all), repeats(code, all)} {
 		hints = append(hints, found[:min(len(found), mostPerSizeRule)]...)
 	}
 	for i := range hints {
@@ -36,12 +37,12 @@ func sizes(sound, all []schema.File, strict bool) []schema.Sighting {
 	return hints
 }
 
-func isProductCode(f schema.File) bool {
+func isProductCode(f work.File) bool {
 	return filetype.IsCode(f.Path) && !filetype.IsTest(f.Path) && !filetype.IsGenerated(f.Path) && !filetype.IsVendored(f.Path)
 }
 
-func longFiles(files []schema.File) []schema.Sighting {
-	var hints []schema.Sighting
+func longFiles(files []work.File) []work.Sighting {
+	var hints []work.Sighting
 	for _, file := range files {
 		if len(file.Old) <= longestFile && len(file.New) > longestFile {
 			side, line := nearestChange(file, longestFile+1)
@@ -57,11 +58,11 @@ func longFiles(files []schema.File) []schema.Sighting {
 }
 
 // length leaves out the doc comment.
-func length(d schema.Declaration) int { return d.Span.Last - d.Line + 1 }
+func length(d work.Declaration) int { return d.Span.Last - d.Line + 1 }
 
-func isLongFunction(d schema.Declaration) bool { return d.Callable() && length(d) > longestFunction }
+func isLongFunction(d work.Declaration) bool { return d.Callable() && length(d) > longestFunction }
 
-func longFunctions(files, all []schema.File) []schema.Sighting {
+func longFunctions(files, all []work.File) []work.Sighting {
 	// A function that was long in any file has at most moved.
 	wasLong := map[string]bool{}
 	for _, file := range all {
@@ -69,7 +70,7 @@ func longFunctions(files, all []schema.File) []schema.Sighting {
 			wasLong[d.FullName()] = wasLong[d.FullName()] || isLongFunction(d)
 		}
 	}
-	var hints []schema.Sighting
+	var hints []work.Sighting
 	for _, file := range files {
 		for _, d := range file.NewOutline {
 			if isLongFunction(d) && !wasLong[d.FullName()] && length(d)-growth(file, d) <= longestFunction {
@@ -86,13 +87,13 @@ func longFunctions(files, all []schema.File) []schema.Sighting {
 }
 
 // growth is the lines added to a declaration less those removed, which holds across a rename.
-func growth(file schema.File, d schema.Declaration) int {
+func growth(file work.File, d work.Declaration) int {
 	lines := 0
 	for _, hunk := range file.Hunks {
 		for _, line := range hunk.Lines {
-			if inside := d.Line <= line.New && line.New <= d.Span.Last; inside && line.Op == schema.Add {
+			if inside := d.Line <= line.New && line.New <= d.Span.Last; inside && line.Op == work.Add {
 				lines++
-			} else if inside && line.Op == schema.Remove {
+			} else if inside && line.Op == work.Remove {
 				lines--
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -29,7 +30,7 @@ var (
 )
 
 // syntax reports a file that is new or used to parse, and does not.
-func syntax(file schema.File, all []schema.File) []schema.Sighting {
+func syntax(file work.File, all []work.File) []work.Sighting {
 	before, after := strings.Join(file.Old, "\n"), strings.Join(file.New, "\n")
 	language, parse := parserFor(file.Path, before)
 	if parse == nil {
@@ -41,7 +42,7 @@ func syntax(file schema.File, all []schema.File) []schema.Sighting {
 	}
 	doubt := cmp.Or(languageDoubt(language, file.Path, after, *f, all), purposeDoubt(file, *f))
 	side, line := nearestChange(file, f.line)
-	return []schema.Sighting{doubted(certain(file, side, line, schema.Observation{
+	return []work.Sighting{doubted(certain(file, side, line, schema.Observation{
 		Kind: schema.Logic, Severity: schema.Critical,
 		Claim:    fmt.Sprintf("%s is not valid %s: %s.", path.Base(file.Path), language, f.message),
 		Why:      "Whatever builds or loads this file will fail.",
@@ -65,7 +66,7 @@ func parserFor(name, before string) (language string, parse func(string) *fault)
 	return "", nil
 }
 
-func languageDoubt(language, name, text string, f fault, all []schema.File) string {
+func languageDoubt(language, name, text string, f fault, all []work.File) string {
 	if language == "Go" {
 		return goDoubt(name, text, f, all)
 	}
@@ -93,7 +94,7 @@ func isJSONLines(text string) bool {
 	return !slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return line != "" && parseJSON(line) != nil })
 }
 
-func goDoubt(name, text string, f fault, all []schema.File) string {
+func goDoubt(name, text string, f fault, all []work.File) string {
 	switch {
 	case strings.Contains(f.message, "type parameters") || slices.ContainsFunc(all, declaresNewerGo):
 		return "The syntax may be newer than this parser, which is that of " + runtime.Version() + "."
@@ -105,7 +106,7 @@ func goDoubt(name, text string, f fault, all []schema.File) string {
 	return ""
 }
 
-func declaresNewerGo(file schema.File) bool {
+func declaresNewerGo(file work.File) bool {
 	return path.Base(file.Path) == "go.mod" && slices.ContainsFunc(file.New, func(line string) bool {
 		declared, ok := strings.CutPrefix(line, "go ")
 		return ok && version.Compare(version.Lang("go"+declared), version.Lang(runtime.Version())) > 0
@@ -113,7 +114,7 @@ func declaresNewerGo(file schema.File) bool {
 }
 
 // purposeDoubt is a reason, in any language, why the file may be meant as it is.
-func purposeDoubt(file schema.File, f fault) string {
+func purposeDoubt(file work.File, f fault) string {
 	isNew := file.Status != schema.Modified
 	switch {
 	case f.line <= len(file.New) && secret.Contains(file.New[f.line-1]) && path.Ext(file.Path) == ".go":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // Chunks groups the files that are not skipped. A file is never divided between
 // chunks, and one that owners gives to a chunk stays there, so that stored replies stay valid.
-func Chunks(d schema.Dossier, owners map[string]string) []schema.Chunk {
+func Chunks(d work.Dossier, owners map[string]string) []schema.Chunk {
 	files := d.Reviewed()
 	g := newGroups(files, owners)
 	if len(files) <= singleChunkFiles || g.totalLines() <= singleChunkLines {
@@ -34,10 +35,10 @@ func Chunks(d schema.Dossier, owners map[string]string) []schema.Chunk {
 		return g.chunks()
 	}
 	// The strongest ties come first, while the groups still have room.
-	g.joinEqual(func(f schema.File) string { return path.Join(path.Dir(f.Path), filetype.Subject(f.Path)) })
-	g.joinEqual(func(f schema.File) string { return filetype.Subject(f.Path) })
+	g.joinEqual(func(f work.File) string { return path.Join(path.Dir(f.Path), filetype.Subject(f.Path)) })
+	g.joinEqual(func(f work.File) string { return filetype.Subject(f.Path) })
 	g.joinTraced(d.Trace.Symbols)
-	g.joinEqual(func(f schema.File) string { return path.Dir(f.Path) })
+	g.joinEqual(func(f work.File) string { return path.Dir(f.Path) })
 	g.joinSmall()
 	return g.chunks()
 }
@@ -58,13 +59,13 @@ func Lines(chunks []schema.Chunk) int {
 
 // groups is a union-find over files. A group's leader is its first file.
 type groups struct {
-	files                []schema.File
+	files                []work.File
 	leader, lines, count []int
 	id                   []string // the chunk that a group was before, if any
 	lastID               int
 }
 
-func newGroups(files []schema.File, owners map[string]string) *groups {
+func newGroups(files []work.File, owners map[string]string) *groups {
 	g := &groups{files: files}
 	for _, id := range owners {
 		g.lastID = max(g.lastID, number(id))
@@ -122,7 +123,7 @@ func (g *groups) join(a, b int) bool {
 	return g.lines[a]+g.lines[b] <= fullChunkLines && g.count[a]+g.count[b] <= fullChunkFiles && g.union(a, b)
 }
 
-func (g *groups) joinEqual(key func(schema.File) string) {
+func (g *groups) joinEqual(key func(work.File) string) {
 	previous := map[string]int{}
 	for i, file := range g.files {
 		k := key(file)

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"gh-review/phases/internal/work"
 
-	"gh-review/schema"
+	"pgregory.net/rapid"
 )
 
-func changeOf(sizes map[string]int) schema.Dossier {
-	var d schema.Dossier
+func changeOf(sizes map[string]int) work.Dossier {
+	var d work.Dossier
 	for _, path := range slices.Sorted(maps.Keys(sizes)) {
-		lines := slices.Repeat([]schema.Line{{Op: schema.Add}}, sizes[path])
-		d.Change.Files = append(d.Change.Files, schema.File{Path: path, OldPath: path, Hunks: []schema.Hunk{{Lines: lines}}})
+		lines := slices.Repeat([]work.Line{{Op: work.Add}}, sizes[path])
+		d.Change.Files = append(d.Change.Files, work.File{Path: path, OldPath: path, Hunks: []work.Hunk{{Lines: lines}}})
 	}
 	return d
 }

@@ -9,18 +9,20 @@ import (
 
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Skip marks the files that no reviewer needs to read. What counts as generated
 // comes from the base, so that a change cannot excuse its own files.
-func Skip(ctx context.Context, base *diff.Snapshot, files []schema.File, ignore []schema.Glob) ([]schema.File, error) {
+func Skip(ctx context.Context, base *diff.Snapshot, files []work.File, ignore []schema.Glob) ([]work.File, error) {
 	generated, err := generatedByAttribute(ctx, base, files)
 	return skipByName(skipIgnored(files, ignore), generated), err
 }
 
-func skipIgnored(files []schema.File, ignore []schema.Glob) []schema.File {
+func skipIgnored(files []work.File, ignore []schema.Glob) []work.File {
 	files = slices.Clone(files)
 	for i, file := range files {
 		if config.Matches(ignore, file.Path) && config.Matches(ignore, file.OldPath) && !steersReviews(file) {
@@ -30,11 +32,11 @@ func skipIgnored(files []schema.File, ignore []schema.Glob) []schema.File {
 	return files
 }
 
-func steersReviews(file schema.File) bool {
+func steersReviews(file work.File) bool {
 	return config.Governs(file.Path) || config.Governs(file.OldPath)
 }
 
-func skipByName(files []schema.File, generated map[string]bool) []schema.File {
+func skipByName(files []work.File, generated map[string]bool) []work.File {
 	reasons := make([]schema.Skip, len(files))
 	otherText := false
 	for i, file := range files {
@@ -51,7 +53,7 @@ func skipByName(files []schema.File, generated map[string]bool) []schema.File {
 	return files
 }
 
-func machineWritten(file schema.File, generated map[string]bool) schema.Skip {
+func machineWritten(file work.File, generated map[string]bool) schema.Skip {
 	// Both names must qualify, or a rename would take a file out of review.
 	both := func(is func(string) bool) bool { return is(file.Path) && is(file.OldPath) }
 	switch {
@@ -67,7 +69,7 @@ func machineWritten(file schema.File, generated map[string]bool) schema.Skip {
 	return ""
 }
 
-func generatedByAttribute(ctx context.Context, base *diff.Snapshot, files []schema.File) (map[string]bool, error) {
+func generatedByAttribute(ctx context.Context, base *diff.Snapshot, files []work.File) (map[string]bool, error) {
 	const attribute = "linguist-generated"
 	var attributeFiles, paths []string
 	for _, entry := range base.Entries {
@@ -86,7 +88,7 @@ func generatedByAttribute(ctx context.Context, base *diff.Snapshot, files []sche
 }
 
 // Gaps reports the skipped files that a verdict must not pass over in silence.
-func Gaps(files []schema.File) []schema.Gap {
+func Gaps(files []work.File) []schema.Gap {
 	type cause struct {
 		kind schema.GapKind
 		skip schema.Skip
@@ -102,12 +104,12 @@ func Gaps(files []schema.File) []schema.Gap {
 	}
 	var gaps []schema.Gap
 	for _, c := range causes {
-		gaps = append(gaps, schema.Gap{Kind: c.kind, Detail: fmt.Sprintf("Not read (%s): %s.", c.skip, schema.Enumerate(paths[c]))})
+		gaps = append(gaps, schema.Gap{Kind: c.kind, Detail: fmt.Sprintf("Not read (%s): %s.", c.skip, english.Enumerate(paths[c]))})
 	}
 	return gaps
 }
 
-func gapKind(file schema.File) schema.GapKind {
+func gapKind(file work.File) schema.GapKind {
 	switch file.Skipped {
 	case schema.SkipOutOfScope:
 		return schema.ScopeNarrowed

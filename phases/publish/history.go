@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -43,7 +45,7 @@ func (h history) newest() (posted, bool) {
 }
 
 // look returns the reviews even if it cannot read the threads.
-func look(ctx context.Context, client *github.Client, repo schema.Repository, number int) (history, error) {
+func look(ctx context.Context, client *github.Client, repo work.Repository, number int) (history, error) {
 	var h history
 	reviews, err := client.Reviews(ctx, repo, number)
 	if err != nil {
@@ -72,7 +74,7 @@ func look(ctx context.Context, client *github.Client, repo schema.Repository, nu
 	return h, err
 }
 
-func ourThreads(ctx context.Context, client *github.Client, repo schema.Repository, number int) ([]thread, error) {
+func ourThreads(ctx context.Context, client *github.Client, repo work.Repository, number int) ([]thread, error) {
 	all, err := client.Threads(ctx, repo, number)
 	if err != nil {
 		return nil, err
@@ -102,17 +104,17 @@ func ourThreads(ctx context.Context, client *github.Client, repo schema.Reposito
 
 // Recollection is what our own posts say of earlier reviews. It is never a verdict.
 type Recollection struct {
-	Earlier  schema.Earlier
+	Earlier  work.Earlier
 	Resolved []schema.Finding // someone with write access resolved their threads, and the lines have not changed
 }
 
 // Recall reads our newest submitted review and our threads. With an error it still returns what it could read.
-func Recall(ctx context.Context, client *github.Client, pr schema.PullRequest) (Recollection, error) {
+func Recall(ctx context.Context, client *github.Client, pr work.PullRequest) (Recollection, error) {
 	past, err := look(ctx, client, pr.Repository, pr.Number)
 	var r Recollection
 	if newest, ok := past.newest(); ok {
 		findings, listErr := newest.findings()
-		r.Earlier = schema.Earlier{Head: clip(newest.marker.Head, maxName), Thorough: newest.marker.Thorough, Standing: findings}
+		r.Earlier = work.Earlier{Head: clip(newest.marker.Head, maxName), Thorough: newest.marker.Thorough, Standing: findings}
 		err = cmp.Or(err, listErr)
 	}
 	for _, t := range past.threads {
@@ -137,7 +139,7 @@ func (p posted) findings() ([]schema.Finding, error) {
 		return findings, fmt.Errorf("the marker of %s is damaged: %w", p.URL, err)
 	}
 	if p.marker.Unlisted > 0 {
-		return findings, fmt.Errorf("the marker of %s had no room for %s", p.URL, schema.Count(p.marker.Unlisted, "finding"))
+		return findings, fmt.Errorf("the marker of %s had no room for %s", p.URL, english.Count(p.marker.Unlisted, "finding"))
 	}
 	return findings, nil
 }

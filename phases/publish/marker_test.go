@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -41,7 +42,7 @@ func TestRecallOpensVersion1(t *testing.T) {
 	fixed.ID, fixed.Line, fixed.EndLine = "8b20d4c6e1fa", 40, 40
 	got := f.recall()
 	want := Recollection{
-		Earlier:  schema.Earlier{Head: got.Earlier.Head, Thorough: true, Standing: []schema.Finding{whole}, Closed: []schema.Finding{fixed}},
+		Earlier:  work.Earlier{Head: got.Earlier.Head, Thorough: true, Standing: []schema.Finding{whole}, Closed: []schema.Finding{fixed}},
 		Resolved: []schema.Finding{whole},
 	}
 	if !reflect.DeepEqual(got, want) || len(got.Earlier.Head) != 40 {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -30,7 +31,7 @@ type Outcome struct {
 
 // Post submits the review, unless it has no verdict or is already there. It also
 // resolves and reopens our threads, and dismisses our reviews that no longer hold.
-func Post(ctx context.Context, client *github.Client, repo schema.Repository, review schema.Review, options Options) (Outcome, error) {
+func Post(ctx context.Context, client *github.Client, repo work.Repository, review schema.Review, options Options) (Outcome, error) {
 	if review.Verdict == schema.NoVerdict {
 		return Outcome{}, nil
 	}

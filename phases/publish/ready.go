@@ -8,13 +8,14 @@ import (
 
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Ready hands a pull request to its human reviewers: it marks it ready, keeps one handoff
 // comment current, and sets the Project's field if one is configured. The outcome's URL is
 // the comment's, and is empty if the pull request stays a draft.
-func Ready(ctx context.Context, client *github.Client, repo schema.Repository, review schema.Review, project schema.Project, options Options) (Outcome, error) {
+func Ready(ctx context.Context, client *github.Client, repo work.Repository, review schema.Review, project schema.Project, options Options) (Outcome, error) {
 	project.Owner, project.Field, project.Value = cmp.Or(project.Owner, repo.Owner), cmp.Or(project.Field, "Status"), cmp.Or(project.Value, "User Review")
 	h := handoff{writer: writer{Options: options, client: client, repo: repo, review: review}, project: project}
 	err := h.converge(ctx, h.pass)
@@ -72,7 +73,7 @@ func (h *handoff) findComment(ctx context.Context) (github.Message, string, erro
 	return github.Message{}, "", err
 }
 
-func (h *handoff) comment(ctx context.Context, pull schema.PullRequest, id string) (err error) {
+func (h *handoff) comment(ctx context.Context, pull work.PullRequest, id string) (err error) {
 	marker := mark(handoffMarker{pull.Head})
 	body := render.Handoff(h.review, github.BodyLimit-len(marker)) + marker
 	if id != "" {
@@ -82,7 +83,7 @@ func (h *handoff) comment(ctx context.Context, pull schema.PullRequest, id strin
 	return err
 }
 
-func (h *handoff) moveCard(ctx context.Context, pull schema.PullRequest) error {
+func (h *handoff) moveCard(ctx context.Context, pull work.PullRequest) error {
 	if h.project.Number == 0 {
 		return nil
 	}

@@ -8,13 +8,14 @@ import (
 
 	"gh-review/phases/internal/fake/hub/hubtest"
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 func blocks(f *schema.Finding) { f.Blocking = true }
 
 func (f fixture) tryRecall() (Recollection, error) {
-	return Recall(f.t.Context(), f.client, schema.PullRequest{Repository: hubtest.Repo, Number: 1})
+	return Recall(f.t.Context(), f.client, work.PullRequest{Repository: hubtest.Repo, Number: 1})
 }
 
 func (f fixture) recall() Recollection {

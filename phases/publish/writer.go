@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -27,7 +28,7 @@ const (
 type writer struct {
 	Options
 	client *github.Client
-	repo   schema.Repository
+	repo   work.Repository
 	review schema.Review
 
 	notes   []string
@@ -85,7 +86,7 @@ func (w *writer) guard(ctx context.Context) error {
 }
 
 // pullRequest reads the pull request, and fails if its head has moved.
-func (w *writer) pullRequest(ctx context.Context) (schema.PullRequest, error) {
+func (w *writer) pullRequest(ctx context.Context) (work.PullRequest, error) {
 	pull, err := w.client.PullRequest(ctx, w.repo, w.review.Subject.Number)
 	if err == nil && pull.Head != w.review.Subject.Head {
 		err = fmt.Errorf("%w from %.7s to %.7s: review it again", ErrHeadMoved, w.review.Subject.Head, pull.Head)

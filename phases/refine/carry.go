@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Recheck is the earlier findings, and what was learned about them at this revision.
 type Recheck struct {
-	Dossier schema.Dossier
+	Dossier work.Dossier
 	Items   []schema.Item
 }
 

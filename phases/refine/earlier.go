@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -21,7 +22,7 @@ func PathsOf(findings []schema.Finding) []string {
 }
 
 // Relocate finds earlier findings in the new revision. One whose code is gone keeps its words and has no line.
-func Relocate(d schema.Dossier, files map[string]schema.File, earlier []schema.Finding) []schema.Finding {
+func Relocate(d work.Dossier, files map[string]work.File, earlier []schema.Finding) []schema.Finding {
 	locator := newLocator(d, files)
 	moved := make([]schema.Finding, len(earlier))
 	for i, f := range earlier {
@@ -87,9 +88,9 @@ func resemblance(f, known schema.Finding, likeness float64) float64 {
 		if f.Line == known.Line {
 			likeness += 0.01 // among equal lines, the same one
 		}
-	case f.Line > 0 && known.Line > 0 && f.Side == known.Side && f.Span().Overlaps(known.Span()):
+	case f.Line > 0 && known.Line > 0 && f.Side == known.Side && work.SpanOf(f).Overlaps(work.SpanOf(known)):
 		likeness += 0.2
-	case f.Symbol != known.Symbol && known.Line > 0, known.Line > 0 && f.Line > 0 && !f.Span().Widen(nearbyLines).Overlaps(known.Span()):
+	case f.Symbol != known.Symbol && known.Line > 0, known.Line > 0 && f.Line > 0 && !work.SpanOf(f).Widen(nearbyLines).Overlaps(work.SpanOf(known)):
 		return never // the known one is still in its own place
 	default:
 		likeness -= 0.1
@@ -101,7 +102,7 @@ func resemblance(f, known schema.Finding, likeness float64) float64 {
 }
 
 // recognise gives findings that were made before their earlier ids.
-func recognise(findings []schema.Finding, earlier schema.Earlier) {
+func recognise(findings []schema.Finding, earlier work.Earlier) {
 	known := slices.Concat(earlier.Standing, earlier.Closed)
 	for i, match := range pairs(findings, known) {
 		if match >= 0 {

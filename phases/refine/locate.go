@@ -9,6 +9,7 @@ import (
 
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -20,8 +21,8 @@ const (
 
 // locator finds quotes in files.
 type locator struct {
-	changed []schema.File
-	named   map[string]schema.File
+	changed []work.File
+	named   map[string]work.File
 	indexes map[version]index
 }
 
@@ -30,14 +31,14 @@ type version struct {
 	side schema.Side
 }
 
-func newLocator(d schema.Dossier, named map[string]schema.File) locator {
+func newLocator(d work.Dossier, named map[string]work.File) locator {
 	return locator{changed: d.Reviewed(), named: named, indexes: map[version]index{}}
 }
 
 // match is where a quote stands.
 type match struct {
 	side  schema.Side
-	span  schema.Span
+	span  work.Span
 	whole bool // it covers its lines from end to end
 }
 
@@ -52,7 +53,7 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 	lines := file.Lines(at.side)
 	f.Side, f.Line, f.EndLine = at.side, at.span.First, at.span.Last
 	f.Quote = strings.Join(lines[f.Line-1:f.EndLine], "\n")
-	f.Excerpt = schema.ExcerptOf(lines, at.span.Widen(excerptMargin))
+	f.Excerpt = work.ExcerptOf(lines, at.span.Widen(excerptMargin))
 	if enclosing, ok := file.Outline(at.side).Enclosing(f.Line); ok {
 		f.Symbol = enclosing.FullName()
 	}
@@ -64,9 +65,9 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 	return f
 }
 
-func (l locator) locate(o schema.Observation) (schema.File, match, bool) {
-	var named schema.File
-	for _, path := range schema.Spellings(o.Path) {
+func (l locator) locate(o schema.Observation) (work.File, match, bool) {
+	var named work.File
+	for _, path := range work.Spellings(o.Path) {
 		if file, ok := l.named[path]; ok {
 			named = file
 			if at, ok := l.find(file, o); ok {
@@ -76,7 +77,7 @@ func (l locator) locate(o schema.Observation) (schema.File, match, bool) {
 		}
 	}
 	// The path may be the slip. Trust the quote if one changed file has it on a changed line.
-	var owner schema.File
+	var owner work.File
 	var places []match
 	for _, file := range l.changed {
 		if at, ok := l.find(file, o); ok && at.whole && file.Changes(at.side, at.span) {
@@ -90,7 +91,7 @@ func (l locator) locate(o schema.Observation) (schema.File, match, bool) {
 }
 
 // find takes the line from the quote. The model's number only chooses among equal matches.
-func (l locator) find(file schema.File, o schema.Observation) (match, bool) {
+func (l locator) find(file work.File, o schema.Observation) (match, bool) {
 	other := schema.OldSide
 	if o.Side == schema.OldSide {
 		other = schema.NewSide
@@ -117,7 +118,7 @@ func penalty(good bool) int {
 }
 
 // onCurrentSide moves a match on lines that were not removed to where they are now.
-func onCurrentSide(file schema.File, m match) match {
+func onCurrentSide(file work.File, m match) match {
 	if m.side == schema.OldSide && !file.Changes(m.side, m.span) {
 		m.side = schema.NewSide
 		m.span.First, _ = file.NewLine(m.span.First)
@@ -126,10 +127,10 @@ func onCurrentSide(file schema.File, m match) match {
 	return m
 }
 
-func inOneHunk(file schema.File, m match) bool {
-	return !file.Opaque && slices.ContainsFunc(file.Hunks, func(hunk schema.Hunk) bool {
+func inOneHunk(file work.File, m match) bool {
+	return !file.Opaque && slices.ContainsFunc(file.Hunks, func(hunk work.Hunk) bool {
 		has := func(number int) bool {
-			return slices.ContainsFunc(hunk.Lines, func(line schema.Line) bool {
+			return slices.ContainsFunc(hunk.Lines, func(line work.Line) bool {
 				at, exists := line.On(m.side)
 				return exists && at == number
 			})
@@ -168,7 +169,7 @@ type index struct {
 	ends []int // of each line in text
 }
 
-func (l locator) index(file schema.File, side schema.Side) index {
+func (l locator) index(file work.File, side schema.Side) index {
 	key := version{file.Path, side}
 	if known, ok := l.indexes[key]; ok {
 		return known
@@ -203,7 +204,7 @@ func (x index) search(pieces []string, side schema.Side) []match {
 		if complete {
 			first, last := sort.SearchInts(x.ends, from+1), sort.SearchInts(x.ends, end)
 			startsLine := from == 0 || first > 0 && x.ends[first-1] == from
-			matches = append(matches, match{side, schema.Span{First: first + 1, Last: last + 1}, len(pieces) == 1 && startsLine && x.ends[last] == end})
+			matches = append(matches, match{side, work.Span{First: first + 1, Last: last + 1}, len(pieces) == 1 && startsLine && x.ends[last] == end})
 		}
 	}
 	return matches

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -24,7 +25,7 @@ func merge(reports []schema.Finding) []schema.Finding {
 		lead := reports[members[0]]
 		for _, i := range members[1:] {
 			other := reports[i]
-			lead.Absorb(other)
+			lead = work.Merged(lead, other)
 			// A graver grade than a certain check gave is an opinion, and needs a ruling.
 			if !lead.Severity.AtLeast(other.Severity) {
 				lead.Severity, lead.Ruling = other.Severity, other.Ruling
@@ -32,7 +33,7 @@ func merge(reports []schema.Finding) []schema.Finding {
 			if other.Kind == schema.UnmetCriterion {
 				lead.Kind, lead.Criterion = other.Kind, cmp.Or(lead.Criterion, other.Criterion)
 			}
-			if !lead.Applies && other.Applies && other.Side == lead.Side && other.Span() == lead.Span() {
+			if !lead.Applies && other.Applies && other.Side == lead.Side && work.SpanOf(other) == work.SpanOf(lead) {
 				lead.Replacement, lead.Applies = other.Replacement, true
 			}
 		}
@@ -71,7 +72,7 @@ func mayBeOne(a, b schema.Finding) bool {
 	if len(a.Items) > 0 && len(b.Items) > 0 {
 		return false // each requirement gets a ruling of its own
 	}
-	near := a.Line == 0 || b.Line == 0 || a.Span().Widen(nearbyLines).Overlaps(b.Span())
+	near := a.Line == 0 || b.Line == 0 || work.SpanOf(a).Widen(nearbyLines).Overlaps(work.SpanOf(b))
 	return a.Path == b.Path && near && !differentMatters(a, b)
 }
 
@@ -89,7 +90,7 @@ func affinity(a, b schema.Finding, likeness float64) float64 {
 	case oneAuthor:
 		likeness -= 0.4
 	// Any two remarks on the same few lines share names, so they need more in common.
-	case placed && a.Side == b.Side && a.Span().Overlaps(b.Span()):
+	case placed && a.Side == b.Side && work.SpanOf(a).Overlaps(work.SpanOf(b)):
 		likeness -= 0.08
 	case placed:
 		likeness -= 0.16

@@ -9,20 +9,21 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/similar"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Paths lists the files that Findings may need to place these sightings.
-func Paths(sightings []schema.Sighting) []string {
+func Paths(sightings []work.Sighting) []string {
 	var paths []string
 	for _, sighting := range sightings {
-		paths = append(paths, schema.Spellings(sighting.Path)...)
+		paths = append(paths, work.Spellings(sighting.Path)...)
 	}
 	return paths
 }
 
 // Findings refines the sightings. files holds those of Paths that exist.
-func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema.Sighting) []schema.Finding {
+func Findings(d work.Dossier, files map[string]work.File, sightings []work.Sighting) []schema.Finding {
 	locator := newLocator(d, files)
 	var reports []schema.Finding
 	for _, sighting := range sightings {
@@ -34,7 +35,7 @@ func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema
 	for i, f := range findings {
 		findings[i].Chunk = d.ChunkOf(f.Path)
 		// A critical claim gets its hearing first, however poorly it was made.
-		if f.Unsupported() && f.Severity != schema.Critical {
+		if work.Unsupported(f) && f.Severity != schema.Critical {
 			findings[i].Severity = schema.Suggestion
 		}
 	}
@@ -42,7 +43,7 @@ func Findings(d schema.Dossier, files map[string]schema.File, sightings []schema
 	return findings
 }
 
-func unplaced(sighting schema.Sighting) schema.Finding {
+func unplaced(sighting work.Sighting) schema.Finding {
 	f := schema.Finding{
 		Path: sighting.Path, Side: sighting.Side, Kind: sighting.Kind, Severity: sighting.Severity, Confidence: sighting.Confidence,
 		Claim: sighting.Claim, Why: sighting.Why, Evidence: strings.TrimSpace(sighting.Evidence), Fix: sighting.Fix,
@@ -58,15 +59,15 @@ func unplaced(sighting schema.Sighting) schema.Finding {
 			f.Requirement = item.Claim
 		}
 	}
-	if f.Tally(); sighting.Certain {
+	if sighting.Certain {
 		f.Ruling, f.Reason = schema.Confirmed, "Established without a model."
 	}
-	return f
+	return work.Tallied(f)
 }
 
 // identify names each finding by its code, not by its words or line numbers, so
 // that rewording, regrading and a rebase keep the name.
-func identify(findings []schema.Finding, earlier schema.Earlier) {
+func identify(findings []schema.Finding, earlier work.Earlier) {
 	slices.SortStableFunc(findings, func(a, b schema.Finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Claim, b.Claim))
 	})

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"gh-review/phases/internal/fake/sample"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -19,13 +20,13 @@ var getter = sample.Edited("a.go", ` func get(key string) error {
  	return nil, load(key)
  }`, "", "func other() error {", "\treturn nil", "}")
 
-func refined(file schema.File, sightings ...schema.Sighting) []schema.Finding {
-	d := schema.Dossier{Change: schema.Change{Files: []schema.File{file}}}
-	return Findings(d, map[string]schema.File{file.Path: file}, sightings)
+func refined(file work.File, sightings ...work.Sighting) []schema.Finding {
+	d := work.Dossier{Change: work.Change{Files: []work.File{file}}}
+	return Findings(d, map[string]work.File{file.Path: file}, sightings)
 }
 
-func seen(reviewer, quote, claim string) schema.Sighting {
-	return schema.Sighting{Reviewer: reviewer, Model: "m", Observation: schema.Observation{
+func seen(reviewer, quote, claim string) work.Sighting {
+	return work.Sighting{Reviewer: reviewer, Model: "m", Observation: schema.Observation{
 		Path: "a.go", Side: schema.NewSide, Quote: quote, Claim: claim, Kind: schema.Logic, Evidence: "a.go:1",
 		Severity: schema.Important, Confidence: schema.Medium,
 	}}
@@ -75,13 +76,13 @@ func TestPoorlySupportedFindingsBecomeSuggestions(t *testing.T) {
 	seconded := bare
 	seconded.Reviewer = "docs"
 	for name, tt := range map[string]struct {
-		sightings []schema.Sighting
+		sightings []work.Sighting
 		want      schema.Severity
 	}{
-		"no evidence":                  {[]schema.Sighting{bare}, schema.Suggestion},
-		"no evidence, two reviewers":   {[]schema.Sighting{bare, seconded}, schema.Important},
-		"quote is nowhere":             {[]schema.Sighting{invented}, schema.Suggestion},
-		"critical waits for a hearing": {[]schema.Sighting{critical}, schema.Critical},
+		"no evidence":                  {[]work.Sighting{bare}, schema.Suggestion},
+		"no evidence, two reviewers":   {[]work.Sighting{bare, seconded}, schema.Important},
+		"quote is nowhere":             {[]work.Sighting{invented}, schema.Suggestion},
+		"critical waits for a hearing": {[]work.Sighting{critical}, schema.Critical},
 	} {
 		if got := refined(getter, tt.sightings...); len(got) != 1 || got[0].Severity != tt.want {
 			t.Errorf("%s: got %+v", name, got)
@@ -126,7 +127,7 @@ func TestAnIDSurvivesRewordingRegradingAndMovedLines(t *testing.T) {
 
 func TestMergingLosesNoWording(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sightings := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) schema.Sighting {
+		sightings := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) work.Sighting {
 			return seen(rapid.SampledFrom([]string{"logic", "docs", "tests"}).Draw(t, "reviewer"),
 				rapid.OneOf(rapid.SampledFrom(getter.New), rapid.String()).Draw(t, "quote"),
 				rapid.StringMatching(`((nil|key|empty|race|load) ){1,4}`).Draw(t, "claim"))
@@ -182,8 +183,8 @@ func TestEarlierFindingsAreRecognised(t *testing.T) {
 	} {
 		again := seen("docs", tt.quote, tt.claim)
 		again.Kind = tt.kind
-		d := schema.Dossier{Change: schema.Change{Files: []schema.File{getter}}, Earlier: schema.Earlier{Standing: earlier}}
-		if got := Findings(d, map[string]schema.File{"a.go": getter}, []schema.Sighting{again})[0]; (got.ID == "earlier") != tt.same {
+		d := work.Dossier{Change: work.Change{Files: []work.File{getter}}, Earlier: work.Earlier{Standing: earlier}}
+		if got := Findings(d, map[string]work.File{"a.go": getter}, []work.Sighting{again})[0]; (got.ID == "earlier") != tt.same {
 			t.Errorf("%s: got the id %s", tt.name, got.ID)
 		}
 	}

@@ -3,9 +3,10 @@ package review
 import (
 	"slices"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -18,10 +19,10 @@ type Panel struct {
 // assignment is some files for one reviewer to read.
 type assignment struct {
 	chunk    string // empty for the sweep
-	role     prompts.Role
+	role     compose.Role
 	model    llm.Model
-	files    []schema.File
-	material prompts.Material
+	files    []work.File
+	material compose.Material
 }
 
 func (a assignment) call() llm.Call {
@@ -32,13 +33,13 @@ func (a assignment) call() llm.Call {
 }
 
 // narrowedTo is the same job on other files.
-func (a assignment) narrowedTo(d schema.Dossier, files []schema.File) assignment {
-	a.files, a.material = files, prompts.ReviewMaterial(d, files)
+func (a assignment) narrowedTo(d work.Dossier, files []work.File) assignment {
+	a.files, a.material = files, compose.ReviewMaterial(d, files)
 	return a
 }
 
 // Calls lists the calls that Run makes if all goes well.
-func Calls(d schema.Dossier, panel Panel) []llm.Call {
+func Calls(d work.Dossier, panel Panel) []llm.Call {
 	var calls []llm.Call
 	for _, a := range panel.assign(d) {
 		calls = append(calls, a.call())
@@ -46,13 +47,13 @@ func Calls(d schema.Dossier, panel Panel) []llm.Call {
 	return calls
 }
 
-func (p Panel) assign(d schema.Dossier) []assignment {
+func (p Panel) assign(d work.Dossier) []assignment {
 	var assignments []assignment
 	for _, chunk := range d.Chunks {
 		job := assignment{chunk: chunk.ID}.narrowedTo(d, d.FilesOf(chunk))
 		add := func(reviewer string, model llm.Model) {
 			job.model = p.For(reviewer, model)
-			job.role = prompts.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
+			job.role = compose.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
 			if reviewer == schema.QualityReviewer {
 				job.role.Hints = hints(d, chunk)
 			}
@@ -76,25 +77,25 @@ func (p Panel) assign(d schema.Dossier) []assignment {
 	if len(d.Chunks) > 1 && !p.Quick {
 		model := p.For(schema.SweepReviewer, p.Second)
 		assignments = append(assignments, assignment{
-			role: prompts.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: model,
-			material: prompts.SweepMaterial(d, model.PromptBytes()),
+			role: compose.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: model,
+			material: compose.SweepMaterial(d, model.PromptBytes()),
 		})
 	}
 	return assignments
 }
 
-func needsTests(file schema.File) bool {
+func needsTests(file work.File) bool {
 	changesBehaviour := file.Class != schema.StyleClass && file.Class != schema.RefactorClass
 	return len(file.Hunks) > 0 && (filetype.IsTest(file.Path) || filetype.IsCode(file.Path) && changesBehaviour)
 }
 
-func addsType(file schema.File) bool {
-	return !filetype.IsTest(file.Path) && slices.ContainsFunc(file.NewOutline, func(d schema.Declaration) bool {
-		return d.Kind == schema.TypeDeclaration && !slices.ContainsFunc(file.OldOutline, func(old schema.Declaration) bool { return old.Name == d.Name })
+func addsType(file work.File) bool {
+	return !filetype.IsTest(file.Path) && slices.ContainsFunc(file.NewOutline, func(d work.Declaration) bool {
+		return d.Kind == work.TypeDeclaration && !slices.ContainsFunc(file.OldOutline, func(old work.Declaration) bool { return old.Name == d.Name })
 	})
 }
 
-func hints(d schema.Dossier, chunk schema.Chunk) []string {
+func hints(d work.Dossier, chunk schema.Chunk) []string {
 	var claims []string
 	for _, hint := range d.Hints {
 		if slices.Contains(chunk.Files, hint.Path) {

@@ -3,6 +3,8 @@ package review
 import (
 	"fmt"
 
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -27,10 +29,10 @@ func gaps(assignments []assignment, readings []reading) []schema.Gap {
 			if a.isLogic() {
 				kind = schema.FileUnread
 			}
-			all = append(all, schema.Gap{Kind: kind, Detail: fmt.Sprintf("%s twice left unread: %s.", who, schema.Enumerate(reading.unread))})
+			all = append(all, schema.Gap{Kind: kind, Detail: fmt.Sprintf("%s twice left unread: %s.", who, english.Enumerate(reading.unread))})
 		}
 	}
 	return all
 }
 
-func (a assignment) isLogic() bool { return schema.RoleOf(a.role.Reviewer) == schema.LogicReviewer }
+func (a assignment) isLogic() bool { return work.RoleOf(a.role.Reviewer) == schema.LogicReviewer }

@@ -9,20 +9,21 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/llm"
-	"gh-review/prompts"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Result is what the reviewers saw, and what they did not.
 type Result struct {
-	Sightings []schema.Sighting
+	Sightings []work.Sighting
 	Gaps      []schema.Gap
 	Notes     []string
 }
 
 // Run asks the reviewers side by side.
-func Run(ctx context.Context, client *llm.Client, d schema.Dossier, panel Panel) Result {
+func Run(ctx context.Context, client *llm.Client, d work.Dossier, panel Panel) Result {
 	r := reader{client, d}
 	assignments := panel.assign(d)
 	readings := make([]reading, len(assignments))
@@ -45,14 +46,14 @@ func Run(ctx context.Context, client *llm.Client, d schema.Dossier, panel Panel)
 
 // reading is the outcome of one assignment. After an error it may still hold what a part of it found.
 type reading struct {
-	sightings []schema.Sighting
+	sightings []work.Sighting
 	unread    []string
 	err       error
 }
 
 type reader struct {
 	client  *llm.Client
-	dossier schema.Dossier
+	dossier work.Dossier
 }
 
 func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
@@ -62,7 +63,7 @@ func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
 		return r.read(ctx, a)
 	case first.err == nil && len(first.unread) > 0:
 		a.role.Again = true
-		unread := slices.DeleteFunc(slices.Clone(a.files), func(f schema.File) bool { return !slices.Contains(first.unread, f.Path) })
+		unread := slices.DeleteFunc(slices.Clone(a.files), func(f work.File) bool { return !slices.Contains(first.unread, f.Path) })
 		second := r.read(ctx, a.narrowedTo(r.dossier, unread))
 		second.sightings = append(first.sightings, second.sightings...)
 		return second
@@ -101,7 +102,7 @@ func (r reader) read(ctx context.Context, a assignment) reading {
 func (r reader) smaller(a assignment, tooLarge llm.Call) []assignment {
 	const smallestSweep = 8 << 10
 	if a.chunk == "" && tooLarge.Prompt.Size() > smallestSweep {
-		if a.material = prompts.SweepMaterial(r.dossier, tooLarge.Prompt.Size()/2); a.call().Prompt.Size() < tooLarge.Prompt.Size() {
+		if a.material = compose.SweepMaterial(r.dossier, tooLarge.Prompt.Size()/2); a.call().Prompt.Size() < tooLarge.Prompt.Size() {
 			return []assignment{a}
 		}
 	}
@@ -116,11 +117,11 @@ func (r reader) smaller(a assignment, tooLarge llm.Call) []assignment {
 func (a assignment) understand(reply schema.Findings) reading {
 	var result reading
 	for _, observation := range reply.Findings {
-		result.sightings = append(result.sightings, schema.Sighting{Observation: observation, Reviewer: a.role.Reviewer, Model: a.model.String()})
+		result.sightings = append(result.sightings, work.Sighting{Observation: observation, Reviewer: a.role.Reviewer, Model: a.model.String()})
 	}
 	// Models also list files that they merely wished to see. Only their own count.
 	for _, file := range a.files {
-		if slices.ContainsFunc(reply.Unread, func(path string) bool { return slices.Contains(schema.Spellings(path), file.Path) }) {
+		if slices.ContainsFunc(reply.Unread, func(path string) bool { return slices.Contains(work.Spellings(path), file.Path) }) {
 			result.unread = append(result.unread, file.Path)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -57,7 +58,7 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 	return pinned, err
 }
 
-func (r resolver) pullRequestOfBranch(ctx context.Context, client *github.Client, repository schema.Repository) (int, error) {
+func (r resolver) pullRequestOfBranch(ctx context.Context, client *github.Client, repository work.Repository) (int, error) {
 	if owner, branch, ok := strings.Cut(r.Target.Branch, ":"); ok {
 		return client.PullRequestForBranch(ctx, repository, owner, branch)
 	}
@@ -94,7 +95,7 @@ func (r resolver) warnOfLocalWork(ctx context.Context, subject schema.Subject) {
 // errMoved means that a ref moved between asking GitHub and fetching it.
 var errMoved = errors.New("the pull request keeps changing while it is being fetched: run this again")
 
-func (r resolver) pullRequest(ctx context.Context, client *github.Client, repository schema.Repository, number int) (Pinned, error) {
+func (r resolver) pullRequest(ctx context.Context, client *github.Client, repository work.Repository, number int) (Pinned, error) {
 	r.report.Step(fmt.Sprintf("Fetching %s#%d", repository.FullName(), number))
 	for attempt := 1; ; attempt++ {
 		pr, err := client.PullRequest(ctx, repository, number)

@@ -14,7 +14,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/ssh"
 
 	"gh-review/phases/internal/git"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // remotes lists the clone's remotes in the order in which gh prefers them.
@@ -32,7 +32,7 @@ func (r resolver) remotes() []string {
 }
 
 // repositoryOf reads a remote as written, and then with the user's aliases resolved.
-func (r resolver) repositoryOf(ctx context.Context, remote string) (schema.Repository, bool) {
+func (r resolver) repositoryOf(ctx context.Context, remote string) (work.Repository, bool) {
 	address := r.repo.Config("remote." + remote + ".url")
 	if found, ok := gitHubRepository(address); ok {
 		return found, true
@@ -40,21 +40,21 @@ func (r resolver) repositoryOf(ctx context.Context, remote string) (schema.Repos
 	if expanded, err := r.repo.ExpandURL(ctx, address); err == nil && expanded != address {
 		return gitHubRepository(expanded)
 	}
-	return schema.Repository{}, false
+	return work.Repository{}, false
 }
 
-func gitHubRepository(address string) (schema.Repository, bool) {
+func gitHubRepository(address string) (work.Repository, bool) {
 	if !strings.Contains(address, "://") && strings.Contains(address, ":") {
 		address = "ssh://" + strings.Replace(address, ":", "/", 1)
 	}
 	parsed, err := repository.Parse(address)
 	if err != nil || !strings.Contains(address, "://") {
-		return schema.Repository{}, false
+		return work.Repository{}, false
 	}
 	if !isGitHubHost(parsed.Host) && strings.HasPrefix(address, "ssh://") {
 		parsed.Host = ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: parsed.Host}).Hostname()
 	}
-	found := schema.Repository{Host: auth.NormalizeHostname(parsed.Host), Owner: parsed.Owner, Name: parsed.Name}
+	found := work.Repository{Host: auth.NormalizeHostname(parsed.Host), Owner: parsed.Owner, Name: parsed.Name}
 	return found, isGitHubHost(parsed.Host) && checkRepository(found) == nil
 }
 
@@ -64,7 +64,7 @@ func isGitHubHost(host string) bool {
 }
 
 // repository is the one that the target, -R or the clone names. It is zero if none does.
-func (r resolver) repository(ctx context.Context) (schema.Repository, error) {
+func (r resolver) repository(ctx context.Context) (work.Repository, error) {
 	if named := r.Target.Repository; named.Name != "" {
 		defaultHost, _ := auth.DefaultHost()
 		named.Host = cmp.Or(named.Host, defaultHost)
@@ -73,9 +73,9 @@ func (r resolver) repository(ctx context.Context) (schema.Repository, error) {
 	if flag := cmp.Or(r.Repo, os.Getenv("GH_REPO")); flag != "" {
 		parsed, err := repository.Parse(flag)
 		if err != nil {
-			return schema.Repository{}, fmt.Errorf("%q is not a repository: write it as [HOST/]OWNER/REPO", flag)
+			return work.Repository{}, fmt.Errorf("%q is not a repository: write it as [HOST/]OWNER/REPO", flag)
 		}
-		named := schema.Repository{Host: parsed.Host, Owner: parsed.Owner, Name: parsed.Name}
+		named := work.Repository{Host: parsed.Host, Owner: parsed.Owner, Name: parsed.Name}
 		return named, checkRepository(named)
 	}
 	for _, remote := range r.remotes() {
@@ -86,11 +86,11 @@ func (r resolver) repository(ctx context.Context) (schema.Repository, error) {
 			return found, checkRepository(found)
 		}
 	}
-	return schema.Repository{}, nil
+	return work.Repository{}, nil
 }
 
 // remoteFor returns the clone's remote for a repository, or "".
-func (r resolver) remoteFor(ctx context.Context, wanted schema.Repository) string {
+func (r resolver) remoteFor(ctx context.Context, wanted work.Repository) string {
 	for _, remote := range r.remotes() {
 		if found, ok := r.repositoryOf(ctx, remote); ok && found.Host == wanted.Host && strings.EqualFold(found.FullName(), wanted.FullName()) {
 			return remote
@@ -100,7 +100,7 @@ func (r resolver) remoteFor(ctx context.Context, wanted schema.Repository) strin
 }
 
 // SourceOf is the clone's remote for a repository, or else its address.
-func (p Pinned) SourceOf(ctx context.Context, repository schema.Repository) git.Source {
+func (p Pinned) SourceOf(ctx context.Context, repository work.Repository) git.Source {
 	remote := resolver{repo: p.Repo}.remoteFor(ctx, repository)
 	return git.Source{Remote: cmp.Or(remote, "https://"+repository.Host+"/"+repository.FullName()+".git"), Host: repository.Host}
 }

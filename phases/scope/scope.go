@@ -15,6 +15,7 @@ import (
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -46,7 +47,7 @@ type Pinned struct {
 	Description string
 	Repo        *git.Repo
 	// PullRequest and GitHub are nil for a local scope.
-	PullRequest *schema.PullRequest
+	PullRequest *work.PullRequest
 	GitHub      *github.Client
 
 	remote string // the clone's remote for the pull request; empty in a cache clone
@@ -93,19 +94,19 @@ func newResolver(ctx context.Context, request Request, report Reporter) (resolve
 }
 
 // Load reads the pinned diff. With paths, files outside them are listed but not read.
-func (p Pinned) Load(ctx context.Context, paths []string) (schema.Change, error) {
+func (p Pinned) Load(ctx context.Context, paths []string) (work.Change, error) {
 	if err := p.Repo.Prefetch(ctx, p.Subject.Host, p.Subject.Head, p.Subject.MergeBase); err != nil {
-		return schema.Change{}, err
+		return work.Change{}, err
 	}
 	deltas, err := p.deltas(ctx)
 	if err != nil {
-		return schema.Change{}, err
+		return work.Change{}, err
 	}
 	patterns := p.fromRoot(paths, deltas)
 	files, err := diff.Load(ctx, p.Repo, deltas, func(delta git.Delta) bool {
 		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return selects(pattern, delta) })
 	})
-	return schema.Change{Subject: p.Subject, Title: secret.Mask(p.Title), Description: secret.Mask(p.Description), Files: files}, err
+	return work.Change{Subject: p.Subject, Title: secret.Mask(p.Title), Description: secret.Mask(p.Description), Files: files}, err
 }
 
 // deltas lists what differs, including the uncommitted work inside submodules that the pinned tree cannot hold.

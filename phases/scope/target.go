@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Target is what the user asked to review. The zero value is the current branch.
 type Target struct {
-	Repository schema.Repository // zero unless the target names one; Host only where it names that too
+	Repository work.Repository // zero unless the target names one; Host only where it names that too
 	Number     int
 	Branch     string
 }
@@ -31,10 +31,10 @@ func ParseTarget(text string) (Target, error) {
 		text = "https://" + text
 	}
 	if m := numberTarget.FindStringSubmatch(text); m != nil {
-		return pullRequestTarget(schema.Repository{}, m[1])
+		return pullRequestTarget(work.Repository{}, m[1])
 	}
 	if m := repoTarget.FindStringSubmatch(text); m != nil {
-		return pullRequestTarget(schema.Repository{Host: strings.ToLower(m[1]), Owner: m[2], Name: m[3]}, m[4])
+		return pullRequestTarget(work.Repository{Host: strings.ToLower(m[1]), Owner: m[2], Name: m[3]}, m[4])
 	}
 	if strings.Contains(text, "://") {
 		return parseURL(text)
@@ -49,13 +49,13 @@ func parseURL(text string) (Target, error) {
 	if link, err := url.Parse(text); err == nil && link.Hostname() != "" {
 		if m := pullPath.FindStringSubmatch(link.Path); m != nil {
 			host := strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(link.Host), ":443"), "www.")
-			return pullRequestTarget(schema.Repository{Host: host, Owner: m[1], Name: m[2]}, m[3])
+			return pullRequestTarget(work.Repository{Host: host, Owner: m[1], Name: m[2]}, m[3])
 		}
 	}
 	return Target{}, fmt.Errorf("%q is not a pull request's URL: it should look like https://github.com/OWNER/REPO/pull/123", text)
 }
 
-func pullRequestTarget(repo schema.Repository, digits string) (Target, error) {
+func pullRequestTarget(repo work.Repository, digits string) (Target, error) {
 	number, err := strconv.ParseInt(digits, 10, 32)
 	if err != nil || number == 0 {
 		return Target{}, fmt.Errorf("%s is not a pull request number: see `gh pr list`, or use --commit for a commit", digits)
@@ -67,7 +67,7 @@ func pullRequestTarget(repo schema.Repository, digits string) (Target, error) {
 }
 
 // checkRepository refuses names that would leave their folder in the cache or the store.
-func checkRepository(repo schema.Repository) error {
+func checkRepository(repo work.Repository) error {
 	for _, part := range []string{repo.Host, repo.Owner, repo.Name} {
 		if part == "." || part == ".." || strings.ContainsAny(part, `/\`) {
 			return fmt.Errorf("%q is not a repository: write it as OWNER/REPO", repo.FullName())

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 func FuzzParseTarget(f *testing.F) {
@@ -22,7 +22,7 @@ func FuzzParseTarget(f *testing.F) {
 			t.Errorf("%+v is not one target", target)
 		case strings.HasPrefix(target.Branch, "-") || strings.Contains(target.Branch, ".."):
 			t.Errorf("git would take %q for an option or a range", target.Branch)
-		case repo != (schema.Repository{}) && strings.Count(path.Join("store", cmp.Or(repo.Host, "host"), repo.Owner, repo.Name), "/") != 3:
+		case repo != (work.Repository{}) && strings.Count(path.Join("store", cmp.Or(repo.Host, "host"), repo.Owner, repo.Name), "/") != 3:
 			t.Errorf("%+v leaves its folder", repo)
 		}
 	})
@@ -30,7 +30,7 @@ func FuzzParseTarget(f *testing.F) {
 
 func TestParseTarget(t *testing.T) {
 	on := func(host string) Target {
-		return Target{Repository: schema.Repository{Host: host, Owner: "acme", Name: "shop.js"}, Number: 12}
+		return Target{Repository: work.Repository{Host: host, Owner: "acme", Name: "shop.js"}, Number: 12}
 	}
 	for text, want := range map[string]Target{
 		"12": {Number: 12}, "#12": {Number: 12}, "PR#12": {Number: 12}, "pr #12": {Number: 12},

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/config"
-	"gh-review/schema"
+	"gh-review/phases/internal/english"
 )
 
 // ask puts each question that no flag has answered.
@@ -53,7 +53,7 @@ func (w *wizard) askStack(detected []string) error {
 	names, err := w.askList("Stack:", ", ", w.Stack, proposed)
 	w.repo.Stack = config.StackNames(names)
 	if others := config.WithoutPack(w.repo.Stack); err == nil && len(others) > 0 {
-		w.console.Warn("No built-in pack for " + schema.Enumerate(others) + ". The packs are:")
+		w.console.Warn("No built-in pack for " + english.Enumerate(others) + ". The packs are:")
 		w.console.Info("  " + strings.Join(config.Packs, " "))
 	}
 	return err

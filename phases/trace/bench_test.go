@@ -9,6 +9,7 @@ import (
 
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -77,7 +78,7 @@ func BenchmarkTrace(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		result = Run(ctx, Input{Change: schema.Change{Subject: schema.Subject{MergeBase: "base"}, Files: Survey(files)}, Head: head})
+		result = Run(ctx, Input{Change: work.Change{Subject: schema.Subject{MergeBase: "base"}, Files: Survey(files)}, Head: head})
 	}
 	var names strings.Builder
 	for _, symbol := range result.Trace.Symbols {

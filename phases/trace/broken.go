@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -20,7 +22,7 @@ type breakage struct {
 }
 
 // brokenUses reports, once for a symbol, the uses that no longer fit it.
-func (t *tree) brokenUses(s symbol, uses []use) []schema.Sighting {
+func (t *tree) brokenUses(s symbol, uses []use) []work.Sighting {
 	if filetype.IsFixture(s.home()) {
 		return nil
 	}
@@ -43,7 +45,7 @@ func (t *tree) brokenUses(s symbol, uses []use) []schema.Sighting {
 	return nil
 }
 
-func report(s symbol, broken []breakage, claim, fix string) []schema.Sighting {
+func report(s symbol, broken []breakage, claim, fix string) []work.Sighting {
 	if len(broken) == 0 {
 		return nil
 	}
@@ -61,9 +63,9 @@ func report(s symbol, broken []breakage, claim, fix string) []schema.Sighting {
 	if s.gone() {
 		declaredAt, _ = s.file.NewLine(s.Line)
 	}
-	return []schema.Sighting{{Reviewer: schema.MechanicalReviewer, Certain: first.certain, Observation: schema.Observation{
+	return []work.Sighting{{Reviewer: schema.MechanicalReviewer, Certain: first.certain, Observation: schema.Observation{
 		Path: first.in.path, Line: first.line, EndLine: first.line, Side: schema.NewSide, Quote: first.in.lines[first.line-1],
-		Kind: schema.Regression, Claim: claim, Why: why + schema.Enumerate(slices.Compact(places)) + ".", Fix: fix,
+		Kind: schema.Regression, Claim: claim, Why: why + english.Enumerate(slices.Compact(places)) + ".", Fix: fix,
 		Evidence: fmt.Sprintf("The declaration changes at %s:%d.", s.file.Path, declaredAt), Severity: severity, Confidence: confidence,
 	}}}
 }
@@ -104,7 +106,7 @@ func (s symbol) outranks(d declared, u use) bool {
 		return false
 	case !s.member(): // a module has to import what it no longer declares
 		return (s.family() == "js" || s.family() == "python") && u.in.path == s.file.Path && !anyName.MatchString(u.in.text)
-	case s.Kind == schema.TypeDeclaration:
+	case s.Kind == work.TypeDeclaration:
 		return u.in.path == s.file.Path && !strings.Contains(u.in.text, d.FullName()) && !strings.Contains(u.in.text, d.Container+".*")
 	case s.family() == "go" && !strings.HasPrefix(d.Signature, "func") && strings.HasSuffix(s.Signature, ") "+d.Signature):
 		return true // an interface still asks for the method
@@ -116,7 +118,7 @@ func (s symbol) outranks(d declared, u use) bool {
 // besideField reports whether this is a field, and the use gives another field of the same class its value.
 func (d declared) besideField(u use) bool {
 	around, _ := u.in.outline.Enclosing(u.line)
-	return d.in == u.in && d.Kind == schema.FieldDeclaration && around.Kind == d.Kind && around.Container == d.Container && d.Line < u.line
+	return d.in == u.in && d.Kind == work.FieldDeclaration && around.Kind == d.Kind && around.Container == d.Container && d.Line < u.line
 }
 
 // couldBeMeantIn reports whether a file's mention of a vanished symbol may mean this namesake.
@@ -136,7 +138,7 @@ func (s symbol) importedNow() bool {
 	}
 	for line := range s.file.ChangedLines() {
 		listed := !s.member() && strings.TrimPrefix(strings.Trim(line.Text, " \t,"), "type ") == s.Name
-		if line.Op == schema.Add && (listed || importLine.MatchString(line.Text) && hasWord(line.Text, s.Name)) {
+		if line.Op == work.Add && (listed || importLine.MatchString(line.Text) && hasWord(line.Text, s.Name)) {
 			return true
 		}
 	}

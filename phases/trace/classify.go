@@ -11,11 +11,12 @@ import (
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Survey outlines and classes the changed files, and chooses the code to show around each hunk.
-func Survey(files []schema.File) []schema.File {
+func Survey(files []work.File) []work.File {
 	files = slices.Clone(files)
 	moved := movedLines(files)
 	var surveying errgroup.Group
@@ -35,21 +36,21 @@ func Survey(files []schema.File) []schema.File {
 }
 
 // movedLines is the lines that the change removes in one place and adds in another.
-func movedLines(files []schema.File) map[string]bool {
-	seen := map[schema.Op]map[string]bool{schema.Add: {}, schema.Remove: {}}
+func movedLines(files []work.File) map[string]bool {
+	seen := map[work.Op]map[string]bool{work.Add: {}, work.Remove: {}}
 	for _, file := range files {
 		for line := range file.ChangedLines() {
 			seen[line.Op][strings.TrimSpace(line.Text)] = true
 		}
 	}
-	moved := seen[schema.Remove]
+	moved := seen[work.Remove]
 	for text := range moved {
-		moved[text] = seen[schema.Add][text]
+		moved[text] = seen[work.Add][text]
 	}
 	return moved
 }
 
-func classify(file schema.File, moved map[string]bool) schema.Class {
+func classify(file work.File, moved map[string]bool) schema.Class {
 	switch {
 	case file.Status == schema.Added:
 		return schema.NewClass
@@ -69,7 +70,7 @@ func classify(file schema.File, moved map[string]bool) schema.Class {
 	return schema.LogicClass
 }
 
-func sameWords(file schema.File) bool {
+func sameWords(file work.File) bool {
 	return slices.Equal(strings.Fields(strings.Join(file.Old, " ")), strings.Fields(strings.Join(file.New, " ")))
 }
 
@@ -80,7 +81,7 @@ var (
 )
 
 // lostBehaviour finds the old line that best stands for behaviour which the file no longer has.
-func lostBehaviour(file schema.File, moved map[string]bool) (line int, found bool) {
+func lostBehaviour(file work.File, moved map[string]bool) (line int, found bool) {
 	if !filetype.IsCode(file.Path) || filetype.IsTest(file.Path) {
 		return 0, false
 	}
@@ -91,8 +92,8 @@ func lostBehaviour(file schema.File, moved map[string]bool) (line int, found boo
 		replaced := false
 		for _, line := range hunk.Lines {
 			switch {
-			case line.Op == schema.Keep || moved[strings.TrimSpace(line.Text)]:
-			case line.Op == schema.Add:
+			case line.Op == work.Keep || moved[strings.TrimSpace(line.Text)]:
+			case line.Op == work.Add:
 				replaced = replaced || !notLogic.MatchString(newCode[line.New-1])
 				if guard.MatchString(newCode[line.New-1]) {
 					guards--
@@ -114,7 +115,7 @@ func lostBehaviour(file schema.File, moved map[string]bool) (line int, found boo
 }
 
 // onlyMovesDeclarations is false for statements that swap places, which changes behaviour.
-func onlyMovesDeclarations(file schema.File, moved map[string]bool) bool {
+func onlyMovesDeclarations(file work.File, moved map[string]bool) bool {
 	for line := range file.ChangedLines() {
 		text := strings.TrimSpace(line.Text)
 		if notLogic.MatchString(text) {
@@ -123,7 +124,7 @@ func onlyMovesDeclarations(file schema.File, moved map[string]bool) bool {
 		side := line.Side()
 		number, _ := line.On(side)
 		declaration, inside := file.Outline(side).Enclosing(number)
-		if !moved[text] || !inside || !file.Changes(side, schema.Span{First: declaration.Line, Last: declaration.Line}) {
+		if !moved[text] || !inside || !file.Changes(side, work.Span{First: declaration.Line, Last: declaration.Line}) {
 			return false
 		}
 	}
@@ -133,7 +134,7 @@ func onlyMovesDeclarations(file schema.File, moved map[string]bool) bool {
 var identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
 
 // onlyRenames reports whether the file is the same but for the names of some of its declarations.
-func onlyRenames(file schema.File) bool {
+func onlyRenames(file work.File) bool {
 	if len(file.OldOutline) != len(file.NewOutline) || len(file.NewOutline) == 0 {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"gh-review/phases/internal/fake/sample"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -24,7 +25,7 @@ func TestClasses(t *testing.T) {
 		{"a rename", "-def f():\n+def g():\n     return 1\n-x = f()\n+x = g()", schema.RefactorClass},
 		{"a function moves", "-def f():\n-    return 1\n def g():\n     return 2\n+def f():\n+    return 1", schema.RefactorClass},
 	} {
-		if got := Survey([]schema.File{sample.Edited("a.py", tt.hunk)})[0].Class; got != tt.want {
+		if got := Survey([]work.File{sample.Edited("a.py", tt.hunk)})[0].Class; got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
 		}
 	}

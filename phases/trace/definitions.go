@@ -9,6 +9,7 @@ import (
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -22,12 +23,12 @@ type dependency struct {
 	name      string
 	qualified bool
 	folder    string // where a Go declaration must be, if that is known
-	from      schema.File
+	from      work.File
 	line      int
 }
 
 // dependencies lists what the changed lines of logic rely on, each name once for a file.
-func dependencies(ctx context.Context, t *tree, files []schema.File) []dependency {
+func dependencies(ctx context.Context, t *tree, files []work.File) []dependency {
 	t.readModules(ctx, files)
 	var needs []dependency
 	for _, file := range files {
@@ -39,7 +40,7 @@ func dependencies(ctx context.Context, t *tree, files []schema.File) []dependenc
 	return needs[:min(len(needs), 3*mostDependencies)]
 }
 
-func (t *tree) dependenciesOf(file schema.File) []dependency {
+func (t *tree) dependenciesOf(file work.File) []dependency {
 	code := map[schema.Side][]string{schema.OldSide: outline.Mask(file.OldPath, file.Old), schema.NewSide: outline.Mask(file.Path, file.New)}
 	locate := t.goLocator(file)
 	seen := map[string]bool{}
@@ -102,7 +103,7 @@ func (t *tree) definitionOf(need dependency) (declared, bool) {
 			continue
 		}
 		for _, d := range in.declarations(need.name) {
-			if need.folder != "" && (d.Container != "" || path.Dir(file) != need.folder) || d.Kind == schema.FieldDeclaration {
+			if need.folder != "" && (d.Container != "" || path.Dir(file) != need.folder) || d.Kind == work.FieldDeclaration {
 				continue
 			}
 			candidates = append(candidates, declared{d, in})
@@ -127,7 +128,7 @@ func distinctive(name string) bool {
 
 func (d declared) reference() schema.Reference {
 	kind := schema.TypeUse
-	if d.Kind != schema.TypeDeclaration {
+	if d.Kind != work.TypeDeclaration {
 		kind = schema.Callee
 	}
 	return schema.Reference{Path: d.in.path, Line: d.Line, Kind: kind}
@@ -154,7 +155,7 @@ func (t *tree) definitionSnippets(needs []dependency) []ranked {
 			continue
 		}
 		rank := calleeRank
-		if d.Kind == schema.TypeDeclaration {
+		if d.Kind == work.TypeDeclaration {
 			rank = typeRank
 		}
 		snippet := d.snippet(longestDefinition)
@@ -165,14 +166,14 @@ func (t *tree) definitionSnippets(needs []dependency) []ranked {
 	return slices.Clip(snippets)
 }
 
-func (d declared) snippet(longest int) schema.Snippet {
-	snippet := schema.Snippet{About: d.Name, Why: "defines " + d.FullName(), Path: d.in.path, Line: d.Line}
+func (d declared) snippet(longest int) work.Snippet {
+	snippet := work.Snippet{About: d.Name, Why: "defines " + d.FullName(), Path: d.in.path, Line: d.Line}
 	span := d.Span
 	if span.Length() > longest {
 		span.First = max(span.First, d.Line-5)
 		span.Last = min(span.Last, span.First+longest/2)
 		snippet.Why += " (its start)"
 	}
-	snippet.Excerpt = schema.ExcerptOf(d.in.lines, span)
+	snippet.Excerpt = work.ExcerptOf(d.in.lines, span)
 	return snippet
 }

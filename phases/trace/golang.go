@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/outline"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // goFile is a parsed Go file. After a syntax error it holds what could be read.
@@ -54,8 +54,8 @@ func (f *goFile) importedAs(importPath, packageName string) string {
 var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 
 // readModules learns the module path of each go.mod. Without them, imports are simply not followed.
-func (t *tree) readModules(ctx context.Context, files []schema.File) {
-	if !slices.ContainsFunc(files, func(f schema.File) bool { return outline.Family(f.Path) == "go" }) {
+func (t *tree) readModules(ctx context.Context, files []work.File) {
+	if !slices.ContainsFunc(files, func(f work.File) bool { return outline.Family(f.Path) == "go" }) {
 		return
 	}
 	var manifests []string
@@ -92,7 +92,7 @@ func (t *tree) importPath(file string) string {
 
 // goLocator returns a function that tells from a name's qualifier which folder
 // declares it ("" if unknown), and whether it can be in this repository at all.
-func (t *tree) goLocator(file schema.File) func(qualifier string, qualified bool) (folder string, ours bool) {
+func (t *tree) goLocator(file work.File) func(qualifier string, qualified bool) (folder string, ours bool) {
 	if outline.Family(file.Path) != "go" {
 		return func(string, bool) (string, bool) { return "", true }
 	}
@@ -143,7 +143,7 @@ func (t *tree) goTie(in *source, s symbol) func(mention) tie {
 		qualifier, qualified := m.qualifier()
 		// A chain of calls may break after the dot.
 		continued := strings.TrimSpace(m.before) == "" && strings.HasPrefix(m.after, "(")
-		isKey := s.Kind == schema.FieldDeclaration && strings.HasPrefix(m.after, ":")
+		isKey := s.Kind == work.FieldDeclaration && strings.HasPrefix(m.after, ":")
 		switch {
 		case !s.member() && (!qualified && (access.samePackage || access.importName == ".") || qualifier != "" && qualifier == access.importName):
 			return bound

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/diff"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 const (
@@ -24,8 +24,8 @@ var (
 
 // Serve answers a model's request for files or symbols from the head revision
 // and from nowhere else. What it cannot find is left out.
-func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []schema.Snippet {
-	var snippets []schema.Snippet
+func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []work.Snippet {
+	var snippets []work.Snippet
 	names, owners := map[string]bool{}, map[string]string{}
 	for _, request := range requests[:min(len(requests), mostRequests)] {
 		request = strings.Trim(request, "` \t")
@@ -45,26 +45,26 @@ func Serve(ctx context.Context, head *diff.Snapshot, requests []string) []schema
 	return snippets
 }
 
-func serveFile(ctx context.Context, head *diff.Snapshot, request string) (schema.Snippet, bool) {
+func serveFile(ctx context.Context, head *diff.Snapshot, request string) (work.Snippet, bool) {
 	m := fileRequest.FindStringSubmatch(request)
 	if m == nil {
-		return schema.Snippet{}, false
+		return work.Snippet{}, false
 	}
 	path := strings.TrimPrefix(m[1], "./")
 	texts, _ := head.Read(ctx, path)
 	line, _ := strconv.Atoi(m[2])
 	first := max(1, line-longestServed/4)
-	excerpt := schema.ExcerptOf(diff.SplitLines(texts[path]), schema.Span{First: first, Last: first + longestServed})
-	return schema.Snippet{About: path, Why: "as requested", Path: path, Line: first, Excerpt: excerpt}, len(excerpt.Lines) > 0
+	excerpt := work.ExcerptOf(diff.SplitLines(texts[path]), work.Span{First: first, Last: first + longestServed})
+	return work.Snippet{About: path, Why: "as requested", Path: path, Line: first, Excerpt: excerpt}, len(excerpt.Lines) > 0
 }
 
 // serveSymbol shows a name's declarations, and then a few of its uses. owners is the types
 // and files that the requests put before the name; declarations of those come first.
-func (t *tree) serveSymbol(ctx context.Context, name, owners string) []schema.Snippet {
+func (t *tree) serveSymbol(ctx context.Context, name, owners string) []work.Snippet {
 	const mostFilesServed, mostOfEach = 20, 3
 	asked := &source{text: owners}
 	holders := slices.SortedStableFunc(slices.Values(t.holders[name]), func(a, b holder) int { return rankOf(a.defines) - rankOf(b.defines) })
-	var definitions, uses []schema.Snippet
+	var definitions, uses []work.Snippet
 	for _, h := range holders[:min(len(holders), mostFilesServed)] {
 		if t.read(ctx, []string{h.path}) != nil || t.sources[h.path] == nil {
 			continue
@@ -79,7 +79,7 @@ func (t *tree) serveSymbol(ctx context.Context, name, owners string) []schema.Sn
 			definitions = slices.Insert(definitions, at, declared{d, in}.snippet(longestServed/2))
 		}
 		for _, line := range h.lines {
-			if !slices.ContainsFunc(declarations, func(d schema.Declaration) bool { return d.Span.Contains(line) }) {
+			if !slices.ContainsFunc(declarations, func(d work.Declaration) bool { return d.Span.Contains(line) }) {
 				snippet := use{in: in, line: line}.snippet()
 				snippet.About, snippet.Why = name, "mentions "+name
 				uses = append(uses, snippet)

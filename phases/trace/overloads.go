@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // lostOverload reports whether a method is gone although others of its name remain.
-func lostOverload(family string, d schema.Declaration, before, after []schema.Declaration) bool {
+func lostOverload(family string, d work.Declaration, before, after []work.Declaration) bool {
 	return (family == "jvm" || family == "csharp") && d.Callable() && len(after) < len(before) &&
-		!slices.ContainsFunc(after, func(other schema.Declaration) bool { return other.Signature == d.Signature })
+		!slices.ContainsFunc(after, func(other work.Declaration) bool { return other.Signature == d.Signature })
 }
 
 // mayCallOverload reports whether a use passes as many arguments as the lost overload took.
@@ -34,7 +34,7 @@ func (s symbol) untouchedCalls(uses []use) []breakage {
 
 func (s symbol) addedLine(u use) bool {
 	for line := range s.file.ChangedLines() {
-		if u.in.path == s.file.Path && line.Op == schema.Add && line.New == u.line {
+		if u.in.path == s.file.Path && line.Op == work.Add && line.New == u.line {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -17,16 +18,17 @@ const (
 )
 
 // premises finds why removed behaviour was there: the commit that wrote it.
-func premises(ctx context.Context, repo *git.Repo, mergeBase string, files []schema.File) []schema.Premise {
+func premises(ctx context.Context, repo *git.Repo, mergeBase string, files []work.File) []work.Premise {
 	moved := movedLines(files)
-	var found []schema.Premise
+	var found []work.Premise
 	var oldPaths []string
 	for _, file := range files {
 		if file.Class != schema.DeletionClass || len(found) == mostPremises {
 			continue
 		}
 		if line, removes := lostBehaviour(file, moved); removes {
-			found, oldPaths = append(found, schema.Premise{Path: file.Path, Line: line, Quote: file.Old[line-1]}), append(oldPaths, file.OldPath)
+			found = append(found, work.Premise{Premise: schema.Premise{Path: file.Path, Line: line, Quote: file.Old[line-1]}})
+			oldPaths = append(oldPaths, file.OldPath)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, blamePatience)

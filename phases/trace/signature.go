@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // shape is what can be checked of a Go call without knowing any type.
@@ -86,7 +86,7 @@ func callsNamed(file *goFile, name string) map[int][]goCall {
 // misfitCalls finds the calls that have the wrong number of arguments or results for the new signature.
 func (t *tree) misfitCalls(s symbol, uses []use) []breakage {
 	now, ok := shapeAt(parseGo(strings.Join(s.file.New, "\n"), 0), s.Line)
-	oldDeclaration := slices.IndexFunc(s.file.OldOutline, func(d schema.Declaration) bool { return d.FullName() == s.FullName() })
+	oldDeclaration := slices.IndexFunc(s.file.OldOutline, func(d work.Declaration) bool { return d.FullName() == s.FullName() })
 	before, _ := shapeAt(parseGo(strings.Join(s.file.Old, "\n"), 0), s.file.OldOutline[oldDeclaration].Line)
 	if !ok || now == before {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -20,7 +21,7 @@ const (
 // written is a field that a changed line sets. No signature ties it to its readers, so a change of its meaning breaks them silently.
 type written struct {
 	name string
-	in   schema.File
+	in   work.File
 }
 
 var (
@@ -29,7 +30,7 @@ var (
 )
 
 // fieldsWritten lists the fields that edited logic sets.
-func fieldsWritten(files []schema.File) []written {
+func fieldsWritten(files []work.File) []written {
 	var fields []written
 	for _, file := range files {
 		family := outline.Family(file.Path)
@@ -63,7 +64,7 @@ func (t *tree) readerSnippets(field written) []ranked {
 	var snippets []ranked
 	for _, h := range t.neighbours(field) {
 		in, taken := t.sources[h.path], 0
-		var last schema.Declaration
+		var last work.Declaration
 		for _, line := range h.lines {
 			if in == nil || line > len(in.code) || !accesses(in.code[line-1], field.name) || h.path == field.in.Path && field.in.Shows(line) {
 				continue

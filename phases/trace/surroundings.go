@@ -2,6 +2,7 @@ package trace
 
 import (
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -12,7 +13,7 @@ type depth struct {
 	loose  int // and of a change outside any declaration
 }
 
-func depthOf(file schema.File) depth {
+func depthOf(file work.File) depth {
 	switch {
 	case file.Class == schema.StyleClass:
 		return depth{}
@@ -28,24 +29,24 @@ func depthOf(file schema.File) depth {
 }
 
 // enclosingIn is Outline.Enclosing for a caller that asks about every line.
-func enclosingIn(declarations schema.Outline) func(line int) (schema.Declaration, bool) {
+func enclosingIn(declarations work.Outline) func(line int) (work.Declaration, bool) {
 	innermost := map[int]int{}
 	for i, d := range declarations {
 		for line := d.Span.First; line <= d.Span.Last; line++ {
 			innermost[line] = i
 		}
 	}
-	return func(line int) (schema.Declaration, bool) {
+	return func(line int) (work.Declaration, bool) {
 		if i, ok := innermost[line]; ok {
 			return declarations[i], true
 		}
-		return schema.Declaration{}, false
+		return work.Declaration{}, false
 	}
 }
 
 // surroundings is the declarations that enclose the changed lines. Small edits
 // scattered over many of them get less of each, or the diff would drown.
-func surroundings(file schema.File) []schema.Span {
+func surroundings(file work.File) []work.Span {
 	spans, shown := depthOf(file).around(file), 0
 	for _, span := range spans {
 		shown += span.Length()
@@ -56,22 +57,22 @@ func surroundings(file schema.File) []schema.Span {
 	return spans
 }
 
-func (d depth) around(file schema.File) []schema.Span {
+func (d depth) around(file work.File) []work.Span {
 	enclosing := enclosingIn(file.NewOutline)
-	var spans []schema.Span
+	var spans []work.Span
 	for line := range file.ChangedLines() {
-		here := schema.LineSpan(line.New)
+		here := work.LineSpan(line.New)
 		declaration, inside := enclosing(line.New)
 		// A removal just above a declaration is not part of it.
-		inside = inside && (line.Op == schema.Add || line.New > declaration.Span.First)
+		inside = inside && (line.Op == work.Add || line.New > declaration.Span.First)
 		switch {
-		case !inside || declaration.Kind == schema.FieldDeclaration:
+		case !inside || declaration.Kind == work.FieldDeclaration:
 			spans = append(spans, here.Widen(d.loose))
 		case declaration.Span.Length() <= d.whole:
 			spans = append(spans, declaration.Span)
 		default:
-			spans = append(spans, schema.LineSpan(declaration.Line), here.Widen(d.margin).Within(declaration.Span))
+			spans = append(spans, work.LineSpan(declaration.Line), here.Widen(d.margin).Within(declaration.Span))
 		}
 	}
-	return schema.MergeSpans(spans)
+	return work.MergeSpans(spans)
 }

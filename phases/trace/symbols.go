@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // symbol is a declaration that the change touches: as it was if it is gone, else as it is.
 type symbol struct {
-	schema.Declaration
-	file     schema.File
+	work.Declaration
+	file     work.File
 	change   schema.SymbolChange
 	newName  string
 	overload bool // it is gone, but other methods of its type have its name
@@ -38,7 +39,7 @@ func (s symbol) home() string {
 func (s symbol) family() string { return outline.Family(s.home()) }
 
 // changedSymbols lists first the breaking changes that can be traced. It stops one past mostSymbols.
-func changedSymbols(files []schema.File) []symbol {
+func changedSymbols(files []work.File) []symbol {
 	var symbols []symbol
 	for _, file := range files {
 		if file.Class != schema.StyleClass {
@@ -69,15 +70,15 @@ func rankOf(better bool) int {
 	return 1
 }
 
-func byFullName(declarations schema.Outline) map[string][]schema.Declaration {
-	index := map[string][]schema.Declaration{}
+func byFullName(declarations work.Outline) map[string][]work.Declaration {
+	index := map[string][]work.Declaration{}
 	for _, d := range declarations {
 		index[d.FullName()] = append(index[d.FullName()], d)
 	}
 	return index
 }
 
-func goneFrom(file schema.File) []symbol {
+func goneFrom(file work.File) []symbol {
 	before, after := byFullName(file.OldOutline), byFullName(file.NewOutline)
 	var symbols []symbol
 	gone := map[string]bool{}
@@ -106,11 +107,11 @@ func goneFrom(file schema.File) []symbol {
 	return symbols
 }
 
-func touchedIn(file schema.File) []symbol {
+func touchedIn(file work.File) []symbol {
 	before, after := byFullName(file.OldOutline), byFullName(file.NewOutline)
 	var symbols []symbol
 	seen := map[string]bool{}
-	enclosing := map[schema.Side]func(int) (schema.Declaration, bool){
+	enclosing := map[schema.Side]func(int) (work.Declaration, bool){
 		schema.OldSide: enclosingIn(file.OldOutline), schema.NewSide: enclosingIn(file.NewOutline),
 	}
 	for line := range file.ChangedLines() {
@@ -121,12 +122,12 @@ func touchedIn(file schema.File) []symbol {
 			continue
 		}
 		seen[d.FullName()] = true
-		if line.Op == schema.Remove {
+		if line.Op == work.Remove {
 			d = now[0]
 		}
 		s := symbol{Declaration: d, file: file, change: schema.SymbolModified}
-		lost := func(old schema.Declaration) bool {
-			return old.Callable() && !slices.ContainsFunc(now, func(d schema.Declaration) bool { return d.Signature == old.Signature })
+		lost := func(old work.Declaration) bool {
+			return old.Callable() && !slices.ContainsFunc(now, func(d work.Declaration) bool { return d.Signature == old.Signature })
 		}
 		if len(before[d.FullName()]) == 0 {
 			s.change = schema.SymbolAdded

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -19,21 +21,21 @@ const (
 
 // Input is a surveyed change and where to look.
 type Input struct {
-	Change    schema.Change
+	Change    work.Change
 	Head      *diff.Snapshot
 	Workspace string // a folder of sibling clones, or ""
 }
 
 // Result is the trace, the broken references that it shows, and what it could not do.
 type Result struct {
-	Trace     schema.Trace
-	Sightings []schema.Sighting
+	Trace     work.Trace
+	Sightings []work.Sighting
 	Gaps      []schema.Gap
 }
 
 // ranked is a snippet with its claim on the reviewers' attention. Lower comes first.
 type ranked struct {
-	schema.Snippet
+	work.Snippet
 	rank int
 }
 
@@ -50,7 +52,7 @@ const (
 
 // Run traces a change. A step that fails becomes a gap, never an empty answer.
 func Run(ctx context.Context, in Input) Result {
-	files := schema.Dossier{Change: in.Change}.Reviewed()
+	files := work.Dossier{Change: in.Change}.Reviewed()
 	var result Result
 	var siblings workspaceResult
 	var others sync.WaitGroup
@@ -104,9 +106,9 @@ func describe(s symbol, uses []use, defined []schema.Reference) schema.Symbol {
 	return described
 }
 
-func inOrder(all []ranked) []schema.Snippet {
+func inOrder(all []ranked) []work.Snippet {
 	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
-	snippets := make([]schema.Snippet, len(all))
+	snippets := make([]work.Snippet, len(all))
 	for i, r := range all {
 		snippets[i] = r.Snippet
 	}
@@ -116,12 +118,12 @@ func inOrder(all []ranked) []schema.Snippet {
 func submodules(head *diff.Snapshot) []string {
 	var paths []string
 	for _, entry := range head.Entries {
-		if entry.Mode == schema.SubmoduleMode {
+		if entry.Mode == work.SubmoduleMode {
 			paths = append(paths, entry.Path)
 		}
 	}
 	if len(paths) == 0 {
 		return nil
 	}
-	return []string{"the code in these submodules: " + schema.Enumerate(paths)}
+	return []string{"the code in these submodules: " + english.Enumerate(paths)}
 }

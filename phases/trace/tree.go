@@ -15,6 +15,7 @@ import (
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/outline"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -48,7 +49,7 @@ type source struct {
 	path    string
 	lines   []string
 	code    []string // without comments and strings
-	outline schema.Outline
+	outline work.Outline
 	text    string
 	goFile  *goFile // parsed on first use
 }
@@ -239,8 +240,8 @@ func (t *tree) read(ctx context.Context, paths []string) error {
 }
 
 // declarations returns those of a name in the file.
-func (s *source) declarations(name string) []schema.Declaration {
-	var found []schema.Declaration
+func (s *source) declarations(name string) []work.Declaration {
+	var found []work.Declaration
 	for _, d := range s.outline {
 		if d.Name == name {
 			found = append(found, d)

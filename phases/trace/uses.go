@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -102,7 +103,7 @@ func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 	var locals shadow
 	var uses []use
 	for _, line := range lines {
-		if line > len(in.code) || slices.ContainsFunc(declared, func(d schema.Declaration) bool { return d.Line == line && !s.isTypeOf(d) }) {
+		if line > len(in.code) || slices.ContainsFunc(declared, func(d work.Declaration) bool { return d.Line == line && !s.isTypeOf(d) }) {
 			continue
 		}
 		best := use{in: in, line: line, tie: unrelated}
@@ -122,13 +123,13 @@ func (t *tree) usesIn(in *source, lines []int, s symbol) []use {
 }
 
 // isTypeOf recognises a field that is named after its type.
-func (s symbol) isTypeOf(d schema.Declaration) bool {
+func (s symbol) isTypeOf(d work.Declaration) bool {
 	_, rest, _ := strings.Cut(d.Signature, s.Name)
-	return s.Kind == schema.TypeDeclaration && d.Kind == schema.FieldDeclaration && hasWord(rest, s.Name)
+	return s.Kind == work.TypeDeclaration && d.Kind == work.FieldDeclaration && hasWord(rest, s.Name)
 }
 
 // shadow is the lines on which a local variable has taken a function's name.
-type shadow struct{ span schema.Span }
+type shadow struct{ span work.Span }
 
 // hides reports whether a mention means such a variable. It must be shown a file's mentions in order.
 func (h *shadow) hides(s symbol, m mention, line int) bool {
@@ -136,7 +137,7 @@ func (h *shadow) hides(s symbol, m mention, line int) bool {
 		return false
 	}
 	if d, ok := m.in.outline.Enclosing(line); ok && d.Callable() && strings.HasPrefix(m.after, " = ") {
-		h.span = schema.Span{First: line, Last: d.Span.Last}
+		h.span = work.Span{First: line, Last: d.Span.Last}
 	}
 	return h.span.Contains(line)
 }
@@ -158,13 +159,13 @@ func (t *tree) tieOf(in *source, s symbol) func(mention) tie {
 		return t.goTie(in, s)
 	}
 	home, module := in.path == s.file.Path, moduleName(s.home())
-	ownsName := slices.ContainsFunc(in.declarations(s.Name), func(d schema.Declaration) bool {
+	ownsName := slices.ContainsFunc(in.declarations(s.Name), func(d work.Declaration) bool {
 		return (d.Container != "") == s.member() && (!home || d.Container != s.Container)
 	})
 	acquainted := home || in.mentions(s.Container) || in.mentions(module) || !s.member() && path.Dir(in.path) == path.Dir(s.home())
 	// On the JVM a type is declared in one place, so another file's type of that name is another type.
 	ownsType := !home && s.family() == "jvm" && len(in.declarations(s.Container)) > 0
-	needsReceiver := s.member() && s.Kind != schema.TypeDeclaration && slices.Contains([]string{".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".rs", ".php"}, path.Ext(in.path))
+	needsReceiver := s.member() && s.Kind != work.TypeDeclaration && slices.Contains([]string{".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".rs", ".php"}, path.Ext(in.path))
 	return func(m mention) tie {
 		qualifier, qualified := m.qualifier()
 		onSelf := !qualified || slices.Contains([]string{"self", "Self", "this", "cls"}, qualifier)
@@ -194,7 +195,7 @@ func moduleName(file string) string {
 
 // declared is a declaration and its file.
 type declared struct {
-	schema.Declaration
+	work.Declaration
 	in *source
 }
 
@@ -223,14 +224,14 @@ func useSnippets(s symbol, uses []use) []ranked {
 		room, rank, why = map[bool]int{false: 6, true: 3}, map[bool]int{false: breakingRank, true: breakingRank + 1}, "still names %s, which this change removes or renames"
 	case s.breaking():
 		room, rank, why = map[bool]int{false: 6, true: 2}, map[bool]int{false: breakingRank + 2, true: callerRank}, "uses %s, whose signature changes"
-	case s.file.Class == schema.RefactorClass || s.Kind == schema.TypeDeclaration:
+	case s.file.Class == schema.RefactorClass || s.Kind == work.TypeDeclaration:
 		room = map[bool]int{false: 1}
 	}
 	var snippets []ranked
 	for _, u := range uses {
 		isTest := u.kind == schema.Tester
 		shown := u.in.path == s.file.Path && s.file.Shows(u.line) || slices.ContainsFunc(snippets, func(r ranked) bool {
-			return r.Path == u.in.path && r.Excerpt.Span().Contains(u.line)
+			return r.Path == u.in.path && work.ExcerptSpan(r.Excerpt).Contains(u.line)
 		})
 		if room[isTest] == 0 || shown {
 			continue
@@ -251,13 +252,13 @@ func useSnippets(s symbol, uses []use) []ranked {
 }
 
 // snippet shows more after a use than before it, since what happens to a result matters most.
-func (u use) snippet() schema.Snippet {
+func (u use) snippet() work.Snippet {
 	const shortDeclaration = 18
-	span := schema.LineSpan(u.line).Widen(1)
+	span := work.LineSpan(u.line).Widen(1)
 	if d, ok := u.in.outline.Enclosing(u.line); ok && d.Span.Length() <= shortDeclaration {
 		span = d.Span
 	} else if ok {
-		span = schema.Span{First: u.line - 4, Last: u.line + 9}.Within(d.Span)
+		span = work.Span{First: u.line - 4, Last: u.line + 9}.Within(d.Span)
 	}
-	return schema.Snippet{Path: u.in.path, Line: u.line, Excerpt: schema.ExcerptOf(u.in.lines, span)}
+	return work.Snippet{Path: u.in.path, Line: u.line, Excerpt: work.ExcerptOf(u.in.lines, span)}
 }

@@ -13,6 +13,7 @@ import (
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -37,7 +38,7 @@ var (
 	namePart = regexp.MustCompile(`[A-Z][a-z0-9]+|[a-z0-9]+|[A-Z0-9]+`)
 )
 
-func contractsOf(files []schema.File) []contract {
+func contractsOf(files []work.File) []contract {
 	var contracts []contract
 	for _, kind := range []*regexp.Regexp{route, constant, table, field} {
 		for _, file := range files {
@@ -70,7 +71,7 @@ type workspaceResult struct {
 }
 
 // searchWorkspace follows the change's contracts into the last commit of each sibling clone.
-func searchWorkspace(ctx context.Context, in Input, files []schema.File) workspaceResult {
+func searchWorkspace(ctx context.Context, in Input, files []work.File) workspaceResult {
 	var result workspaceResult
 	if in.Workspace == "" {
 		return result
@@ -80,7 +81,7 @@ func searchWorkspace(ctx context.Context, in Input, files []schema.File) workspa
 	if err != nil {
 		result.gaps = append(result.gaps, schema.Failure(schema.TraceFailed, "The search of the workspace", err))
 	}
-	found := make([][]schema.Snippet, len(contracts))
+	found := make([][]work.Snippet, len(contracts))
 	for _, entry := range entries {
 		dir := filepath.Join(in.Workspace, entry.Name())
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil || len(contracts) == 0 || strings.EqualFold(entry.Name(), path.Base(in.Change.Subject.Repo)) {
@@ -104,7 +105,7 @@ func searchWorkspace(ctx context.Context, in Input, files []schema.File) workspa
 }
 
 // searchSibling adds to found, for each contract, the best places in one clone.
-func searchSibling(ctx context.Context, dir string, own *git.Repo, contracts []contract, found [][]schema.Snippet) error {
+func searchSibling(ctx context.Context, dir string, own *git.Repo, contracts []contract, found [][]work.Snippet) error {
 	repo, err := git.Open(ctx, dir)
 	if err != nil || repo.CommonDir == own.CommonDir {
 		return err
@@ -130,9 +131,9 @@ func searchSibling(ctx context.Context, dir string, own *git.Repo, contracts []c
 		for _, hit := range c.best(hits) {
 			var texts map[string]string
 			if texts, err = snapshot.Read(ctx, hit.Path); texts[hit.Path] != "" {
-				found[i] = append(found[i], schema.Snippet{
+				found[i] = append(found[i], work.Snippet{
 					For: c.from, About: c.name, Why: "mentions " + c.name, Sibling: filepath.Base(dir), Path: hit.Path, Line: hit.Line,
-					Excerpt: schema.ExcerptOf(diff.SplitLines(texts[hit.Path]), schema.Span{First: hit.Line - 2, Last: hit.Line + c.after}),
+					Excerpt: work.ExcerptOf(diff.SplitLines(texts[hit.Path]), work.Span{First: hit.Line - 2, Last: hit.Line + c.after}),
 				})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -42,7 +43,7 @@ func decide(r schema.Review) (schema.Verdict, string) {
 		return schema.ApproveWithCaveat, reason
 	}
 	if n := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && r.Fix != nil && r.Fix.Parked(f.ID) }); n > 0 {
-		return schema.ApproveWithAdvisoryNotes, "the fix loop parked " + schema.Count(n, "finding")
+		return schema.ApproveWithAdvisoryNotes, "the fix loop parked " + english.Count(n, "finding")
 	}
 	if reason := note(r); reason != "" {
 		return schema.ApproveWithNotes, reason
@@ -70,8 +71,8 @@ func rejections(r schema.Review) []string {
 			unlisted = append(unlisted, i+1)
 		}
 	}
-	rule(atThreshold, blockers(atThreshold), "%s at the %s threshold", schema.Count(blockers(atThreshold), "confirmed defect"), r.Run.Threshold)
-	rule(untrueLine, blockers(untrueLine), "the change adds %s", schema.Count(blockers(untrueLine), "untrue line"))
+	rule(atThreshold, blockers(atThreshold), "%s at the %s threshold", english.Count(blockers(atThreshold), "confirmed defect"), r.Run.Threshold)
+	rule(untrueLine, blockers(untrueLine), "the change adds %s", english.Count(blockers(untrueLine), "untrue line"))
 	rule(unmetCriterion, len(unmet), "%s unmet", criteriaAre(unmet))
 	if len(unmet) == 0 {
 		rule(unmetCriterion, blockers(unmetCriterion), "a criterion of the previous review is still unmet")
@@ -115,7 +116,7 @@ func criteriaAre(numbers []int) string {
 	if len(numbers) == 1 {
 		return fmt.Sprintf("criterion %d is", numbers[0])
 	}
-	return "criteria " + schema.Enumerate(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]"))) + " are"
+	return "criteria " + english.Enumerate(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]"))) + " are"
 }
 
 func count[T any](items []T, counts func(T) bool) int {

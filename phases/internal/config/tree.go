@@ -9,7 +9,7 @@ import (
 
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Tree is where settings and rules are read from: a revision or a folder.
@@ -31,7 +31,7 @@ func (r Revision) Read(ctx context.Context, paths ...string) (map[string]string,
 	}
 	for _, name := range paths {
 		entry, _ := r.Entry(name)
-		if entry.Mode != schema.SymlinkMode {
+		if entry.Mode != work.SymlinkMode {
 			continue
 		}
 		link, err := r.Repo.Peek(ctx, entry.ID, longestLink)

@@ -12,6 +12,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -81,7 +82,7 @@ func readPatch(stdout io.Reader, files int) ([]byte, error) {
 	}
 }
 
-func addHunk(file *schema.File, fragment *gitdiff.TextFragment) {
+func addHunk(file *work.File, fragment *gitdiff.TextFragment) {
 	// An empty side is numbered by the line before it.
 	oldLine, newLine := int(fragment.OldPosition), int(fragment.NewPosition)
 	if fragment.OldLines == 0 {
@@ -90,18 +91,18 @@ func addHunk(file *schema.File, fragment *gitdiff.TextFragment) {
 	if fragment.NewLines == 0 {
 		newLine++
 	}
-	hunk := schema.Hunk{Lines: make([]schema.Line, 0, len(fragment.Lines))}
+	hunk := work.Hunk{Lines: make([]work.Line, 0, len(fragment.Lines))}
 	for _, patchLine := range fragment.Lines {
-		line := schema.Line{Op: schema.Op(patchLine.Op.String()[0]), Old: oldLine, New: newLine}
-		if line.Op != schema.Add {
+		line := work.Line{Op: work.Op(patchLine.Op.String()[0]), Old: oldLine, New: newLine}
+		if line.Op != work.Add {
 			line.Text = file.Old[oldLine-1]
 			oldLine++
 		}
-		if line.Op != schema.Remove {
+		if line.Op != work.Remove {
 			line.Text = file.New[newLine-1]
 			newLine++
 		}
-		if line.Op == schema.Add && len(line.Text) > maxLineBytes {
+		if line.Op == work.Add && len(line.Text) > maxLineBytes {
 			file.Skipped = schema.SkipLongLine
 		}
 		hunk.Lines = append(hunk.Lines, line)

@@ -12,6 +12,7 @@ import (
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -30,8 +31,8 @@ func limitError(limit string) error {
 
 // Load returns every file that differs between two revisions. Files for which
 // wanted says no are listed as out of scope and not read.
-func Load(ctx context.Context, repo *git.Repo, deltas []git.Delta, wanted func(git.Delta) bool) ([]schema.File, error) {
-	files := make([]schema.File, len(deltas))
+func Load(ctx context.Context, repo *git.Repo, deltas []git.Delta, wanted func(git.Delta) bool) ([]work.File, error) {
+	files := make([]work.File, len(deltas))
 	var inScope []pending
 	for i, delta := range deltas {
 		files[i] = describe(delta)
@@ -55,8 +56,8 @@ func Load(ctx context.Context, repo *git.Repo, deltas []git.Delta, wanted func(g
 	return files, addHunks(ctx, repo, readable)
 }
 
-func describe(delta git.Delta) schema.File {
-	file := schema.File{
+func describe(delta git.Delta) work.File {
+	file := work.File{
 		Path: cmp.Or(delta.New.Path, delta.Old.Path), OldPath: cmp.Or(delta.Old.Path, delta.New.Path),
 		OldMode: delta.Old.Mode, NewMode: delta.New.Mode, Status: schema.Modified, Class: schema.LogicClass,
 	}
@@ -74,7 +75,7 @@ func describe(delta git.Delta) schema.File {
 // pending is a changed file on its way to having hunks.
 type pending struct {
 	git.Delta
-	file     *schema.File
+	file     *work.File
 	old, new blob
 }
 
@@ -89,7 +90,7 @@ type blob struct {
 
 // needsReading is false for content that is unchanged, unless its new name or mode makes a program of it.
 func (p pending) needsReading() bool {
-	return p.Old.ID != p.New.ID || p.Old.Mode != p.New.Mode && p.New.Mode == schema.ExecutableMode ||
+	return p.Old.ID != p.New.ID || p.Old.Mode != p.New.Mode && p.New.Mode == work.ExecutableMode ||
 		filetype.IsSource(p.New.Path) && !filetype.IsSource(p.Old.Path) || filetype.IsProgram(p.New.Path) && !filetype.IsProgram(p.Old.Path)
 }
 
@@ -107,7 +108,7 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 	var ids []string
 	for _, p := range files {
 		for _, entry := range []git.Entry{p.Old, p.New} {
-			if entry.ID != "" && entry.Mode != schema.SubmoduleMode && p.needsReading() {
+			if entry.ID != "" && entry.Mode != work.SubmoduleMode && p.needsReading() {
 				if _, seen := isSource[entry.ID]; !seen {
 					ids = append(ids, entry.ID)
 				}
@@ -162,9 +163,9 @@ func (p *pending) examine(blobs map[string]blob) {
 		current = p.old
 	}
 	switch {
-	case cmp.Or(f.NewMode, f.OldMode) == schema.SubmoduleMode:
+	case cmp.Or(f.NewMode, f.OldMode) == work.SubmoduleMode:
 		f.Skipped = schema.SkipSubmodule
-	case p.new.binary && (f.NewMode == schema.ExecutableMode || filetype.IsProgram(f.Path)):
+	case p.new.binary && (f.NewMode == work.ExecutableMode || filetype.IsProgram(f.Path)):
 		f.Skipped = schema.SkipExecutable
 	case p.new.binary && p.old.text != "" && !lfsPointer.MatchString(p.old.text):
 		f.Skipped = schema.SkipNowBinary
@@ -191,7 +192,7 @@ func (p *pending) remarks() []string {
 	}
 	f, before, after := p.file, p.old.text, p.new.text
 	edited := before != "" && after != ""
-	remark(f.NewMode == schema.SymlinkMode, "a symbolic link; its one line is the target")
+	remark(f.NewMode == work.SymlinkMode, "a symbolic link; its one line is the target")
 	remark(f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode, "mode changed from "+f.OldMode+" to "+f.NewMode)
 	remark(p.Old.ID == p.New.ID, "content unchanged")
 	remark(f.Status == schema.Added && after == "", "empty")

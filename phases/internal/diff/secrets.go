@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // setLines gives the file both versions, masked. git compares the real text, so
@@ -21,7 +21,7 @@ func (p pending) setLines() {
 	for _, m := range found {
 		line, counted = line+strings.Count(after[counted:m.Start], "\n"), m.Start
 		if !known[after[m.Start:m.End]] {
-			p.file.Secrets = append(p.file.Secrets, schema.Secret{Line: line, Kind: m.Kind})
+			p.file.Secrets = append(p.file.Secrets, work.Secret{Line: line, Kind: m.Kind})
 		}
 	}
 	if len(p.file.Secrets) > 0 && len(known) > 0 {

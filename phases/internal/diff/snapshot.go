@@ -6,7 +6,7 @@ import (
 
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Snapshot is the files of one revision. A path is only ever looked up in the
@@ -49,7 +49,7 @@ func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string
 	ids := map[string]string{}
 	var unread []string
 	for _, path := range paths {
-		if entry, ok := s.Entry(path); ok && ids[path] == "" && entry.Mode != schema.SymlinkMode && entry.Mode != schema.SubmoduleMode {
+		if entry, ok := s.Entry(path); ok && ids[path] == "" && entry.Mode != work.SymlinkMode && entry.Mode != work.SubmoduleMode {
 			ids[path] = entry.ID
 			if _, known := s.texts[entry.ID]; !known {
 				unread = append(unread, entry.ID)
@@ -74,8 +74,8 @@ func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string
 
 // Files returns the named files: as changed if they are part of the change, and
 // otherwise as unchanged files of this revision. Unknown paths are left out.
-func (s *Snapshot) Files(ctx context.Context, change schema.Change, paths []string) (map[string]schema.File, error) {
-	files := map[string]schema.File{}
+func (s *Snapshot) Files(ctx context.Context, change work.Change, paths []string) (map[string]work.File, error) {
+	files := map[string]work.File{}
 	var unchanged []string
 	for _, path := range paths {
 		if file, ok := change.File(path); ok && len(file.Hunks) > 0 {
@@ -86,7 +86,7 @@ func (s *Snapshot) Files(ctx context.Context, change schema.Change, paths []stri
 	}
 	texts, err := s.Read(ctx, unchanged...)
 	for path, text := range texts {
-		files[path] = schema.File{Path: path, OldPath: path, New: SplitLines(text)}
+		files[path] = work.File{Path: path, OldPath: path, New: SplitLines(text)}
 	}
 	return files, err
 }

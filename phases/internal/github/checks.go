@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 const checksQuery = `query Checks($owner: String!, $name: String!, $commit: GitObjectID!, $after: String) {
@@ -24,7 +24,7 @@ const checksQuery = `query Checks($owner: String!, $name: String!, $commit: GitO
 }`
 
 // Checks lists the check runs and statuses of a commit.
-func (c *Client) Checks(ctx context.Context, repo schema.Repository, commit string) ([]schema.CheckRun, error) {
+func (c *Client) Checks(ctx context.Context, repo work.Repository, commit string) ([]work.CheckRun, error) {
 	type node struct{ Name, Status, Conclusion, Context, State string }
 	type reply struct {
 		Repository struct {
@@ -33,9 +33,9 @@ func (c *Client) Checks(ctx context.Context, repo schema.Repository, commit stri
 	}
 	nodes, err := readPages(ctx, c, checksQuery, variables{"owner": repo.Owner, "name": repo.Name, "commit": commit},
 		func(r reply) page[node] { return r.Repository.Object.StatusCheckRollup.Contexts })
-	var checks []schema.CheckRun
+	var checks []work.CheckRun
 	for _, n := range nodes {
-		checks = append(checks, schema.CheckRun{Name: cmp.Or(n.Name, n.Context), State: strings.ToLower(cmp.Or(n.Conclusion, n.Status, n.State))})
+		checks = append(checks, work.CheckRun{Name: cmp.Or(n.Name, n.Context), State: strings.ToLower(cmp.Or(n.Conclusion, n.Status, n.State))})
 	}
 	return checks, c.needing(err, toSeeCI)
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gh-review/phases/internal/fake/hub/hubtest"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 var repo = hubtest.Repo
@@ -34,10 +34,10 @@ func TestPullRequest(t *testing.T) {
 	h, client := start(t)
 	h.Do("pr acme/shop 1 title=Title body=Text author=maintainer fork=maintainer draft=true")
 	got, err := client.PullRequest(t.Context(), repo, 1)
-	want := schema.PullRequest{
+	want := work.PullRequest{
 		Repository: repo, Number: 1, NodeID: "PR_acme/shop_1", URL: "https://github.com/acme/shop/pull/1",
 		Title: "Title", Body: "Text", Author: "maintainer", Mine: true, Open: true, Draft: true, Fork: true,
-		HeadRepository: schema.Repository{Host: repo.Host, Owner: "maintainer", Name: repo.Name},
+		HeadRepository: work.Repository{Host: repo.Host, Owner: "maintainer", Name: repo.Name},
 		HeadBranch:     "feature", Head: h.Git("rev-parse", "HEAD"), BaseBranch: "main", Base: h.Git("rev-parse", "HEAD^"),
 	}
 	if err != nil || got != want {
@@ -65,12 +65,12 @@ func TestBaseIsTheTipUnlessMergedOrDeleted(t *testing.T) {
 
 func TestErrorsNameTheNextStep(t *testing.T) {
 	h, client := start(t)
-	read := func(repo schema.Repository, number int) error {
+	read := func(repo work.Repository, number int) error {
 		_, err := client.PullRequest(t.Context(), repo, number)
 		return err
 	}
 	wantError(t, read(repo, 7), ErrNotFound, "#7 not found in acme/shop: `gh pr list -R acme/shop`")
-	wantError(t, read(schema.Repository{Owner: "acme", Name: "typo"}, 1), ErrNotFound, "repository acme/typo not found")
+	wantError(t, read(work.Repository{Owner: "acme", Name: "typo"}, 1), ErrNotFound, "repository acme/typo not found")
 	h.Do("fail PullRequest 403")
 	wantError(t, read(repo, 1), ErrForbidden, "pull-requests: read")
 	for range readAttempts {

@@ -3,7 +3,7 @@ package github
 import (
 	"context"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // MarkerPrefix opens the hidden line that ends everything this program posts.
@@ -30,7 +30,7 @@ const commentsQuery = `query Comments($owner: String!, $name: String!, $number: 
 }`
 
 // Comments lists the comments of a pull request's conversation, oldest first.
-func (c *Client) Comments(ctx context.Context, repo schema.Repository, number int) ([]Message, error) {
+func (c *Client) Comments(ctx context.Context, repo work.Repository, number int) ([]Message, error) {
 	return pullPages[Message](ctx, c, commentsQuery, "comments", repo, number)
 }
 

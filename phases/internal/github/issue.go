@@ -10,12 +10,13 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/api"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Issue names an issue, which may be in another repository than its pull request.
 type Issue struct {
-	Repository schema.Repository
+	Repository work.Repository
 	Number     int
 }
 
@@ -39,7 +40,7 @@ type closingNode struct {
 }
 
 // ClosingIssues lists the issues that merging a pull request will close. One that the viewer may not see is zero.
-func (c *Client) ClosingIssues(ctx context.Context, repo schema.Repository, number int) ([]Issue, error) {
+func (c *Client) ClosingIssues(ctx context.Context, repo work.Repository, number int) ([]Issue, error) {
 	type reply struct {
 		Repository struct {
 			PullRequest struct{ ClosingIssuesReferences page[closingNode] }
@@ -50,7 +51,7 @@ func (c *Client) ClosingIssues(ctx context.Context, repo schema.Repository, numb
 	})
 	var issues []Issue
 	for _, node := range nodes {
-		issues = append(issues, Issue{schema.Repository{Host: repo.Host, Owner: node.Repository.Owner.Login, Name: node.Repository.Name}, node.Number})
+		issues = append(issues, Issue{work.Repository{Host: repo.Host, Owner: node.Repository.Owner.Login, Name: node.Repository.Name}, node.Number})
 	}
 	return issues, c.explainIssue(err)
 }
@@ -65,7 +66,7 @@ const issueQuery = `query Issue($owner: String!, $name: String!, $number: Int!, 
 }`
 
 // Ticket reads an issue, with the comments that nobody has hidden. The caller gives it a Source.
-func (c *Client) Ticket(ctx context.Context, issue Issue) (schema.Ticket, error) {
+func (c *Client) Ticket(ctx context.Context, issue Issue) (work.Ticket, error) {
 	type reply struct {
 		Repository struct {
 			Issue struct {
@@ -74,10 +75,10 @@ func (c *Client) Ticket(ctx context.Context, issue Issue) (schema.Ticket, error)
 			}
 		}
 	}
-	var ticket schema.Ticket
+	var ticket work.Ticket
 	comments, err := readPages(ctx, c, issueQuery, pullVariables(issue.Repository, issue.Number), func(r reply) page[postNode] {
 		node := r.Repository.Issue
-		ticket = schema.Ticket{Title: node.Title, Description: node.Body, State: strings.ToLower(node.State), URL: node.URL}
+		ticket = work.Ticket{Ticket: schema.Ticket{Title: node.Title, State: strings.ToLower(node.State), URL: node.URL}, Description: node.Body}
 		return node.Comments
 	})
 	for _, comment := range comments {
@@ -142,7 +143,7 @@ func (n postNode) post() Post {
 }
 
 // Conversation returns a pull request's description, and then the comments that nobody has hidden.
-func (c *Client) Conversation(ctx context.Context, repo schema.Repository, number int) ([]Post, error) {
+func (c *Client) Conversation(ctx context.Context, repo work.Repository, number int) ([]Post, error) {
 	type reply struct {
 		Repository struct {
 			PullRequest struct {
@@ -165,7 +166,7 @@ func (c *Client) Conversation(ctx context.Context, repo schema.Repository, numbe
 }
 
 // CanWrite reports whether a user has write access to a repository.
-func (c *Client) CanWrite(ctx context.Context, repo schema.Repository, login string) (bool, error) {
+func (c *Client) CanWrite(ctx context.Context, repo work.Repository, login string) (bool, error) {
 	var reply struct{ Permission string } // maintain is reported as write, and triage as read
 	path := fmt.Sprintf("repos/%s/collaborators/%s/permission", repo.FullName(), url.PathEscape(login))
 	err := c.persist(ctx, func(ctx context.Context) error { return c.rest.DoWithContext(ctx, http.MethodGet, path, nil, &reply) })

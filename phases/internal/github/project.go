@@ -7,6 +7,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/api"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -48,7 +49,7 @@ type itemNode struct {
 }
 
 // Card finds a pull request in a Project. Every part of want must be filled.
-func (c *Client) Card(ctx context.Context, repo schema.Repository, number int, want schema.Project) (Card, error) {
+func (c *Client) Card(ctx context.Context, repo work.Repository, number int, want schema.Project) (Card, error) {
 	type reply struct {
 		RepositoryOwner struct{ ProjectV2 projectNode }
 		Repository      struct {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/api"
+	"gh-review/phases/internal/work"
 
-	"gh-review/schema"
+	"github.com/cli/go-gh/v2/pkg/api"
 )
 
 const pullRequestQuery = `query PullRequest($owner: String!, $name: String!, $number: Int!) {
@@ -45,24 +45,24 @@ func (n pullNode) base() string {
 
 // PullRequest reads a pull request. It wraps ErrNotFound if the pull request or
 // its repository is missing or hidden from the viewer.
-func (c *Client) PullRequest(ctx context.Context, repo schema.Repository, number int) (schema.PullRequest, error) {
+func (c *Client) PullRequest(ctx context.Context, repo work.Repository, number int) (work.PullRequest, error) {
 	if number > math.MaxInt32 { // more than GraphQL's Int can say
-		return schema.PullRequest{}, noPullRequest(repo, number)
+		return work.PullRequest{}, noPullRequest(repo, number)
 	}
 	var reply struct {
 		Repository struct{ PullRequest pullNode }
 	}
 	if err := c.read(ctx, pullRequestQuery, pullVariables(repo, number), &reply); err != nil {
-		return schema.PullRequest{}, c.nameMissing(err, repo, number)
+		return work.PullRequest{}, c.nameMissing(err, repo, number)
 	}
 	node := reply.Repository.PullRequest
 	if node.HeadRefOid == "" {
-		return schema.PullRequest{}, noPullRequest(repo, number)
+		return work.PullRequest{}, noPullRequest(repo, number)
 	}
 	headOwner, headName, _ := strings.Cut(node.HeadRepository.NameWithOwner, "/")
-	return schema.PullRequest{
+	return work.PullRequest{
 		Repository:     repo,
-		HeadRepository: schema.Repository{Host: repo.Host, Owner: headOwner, Name: headName},
+		HeadRepository: work.Repository{Host: repo.Host, Owner: headOwner, Name: headName},
 		Number:         number,
 		NodeID:         node.ID,
 		URL:            node.URL,
@@ -98,7 +98,7 @@ type branchNode struct {
 // PullRequestForBranch returns the number of the newest open pull request from
 // headOwner's branch, or 0. With no headOwner it takes the repository's own
 // branch, else the viewer's pull request: anyone can give a fork's branch that name.
-func (c *Client) PullRequestForBranch(ctx context.Context, repo schema.Repository, headOwner, branch string) (int, error) {
+func (c *Client) PullRequestForBranch(ctx context.Context, repo work.Repository, headOwner, branch string) (int, error) {
 	type reply struct {
 		Repository struct{ PullRequests page[branchNode] }
 	}
@@ -121,12 +121,12 @@ func (c *Client) PullRequestForBranch(ctx context.Context, repo schema.Repositor
 	return nodes[found].Number, nil
 }
 
-func pullVariables(repo schema.Repository, number int) variables {
+func pullVariables(repo work.Repository, number int) variables {
 	return variables{"owner": repo.Owner, "name": repo.Name, "number": number}
 }
 
 // pullPages reads a whole connection, which must be all that the query asks of the pull request.
-func pullPages[T any](ctx context.Context, c *Client, query, connection string, repo schema.Repository, number int) ([]T, error) {
+func pullPages[T any](ctx context.Context, c *Client, query, connection string, repo work.Repository, number int) ([]T, error) {
 	type reply struct {
 		Repository struct{ PullRequest map[string]page[T] }
 	}
@@ -141,7 +141,7 @@ func (c *Client) MarkReady(ctx context.Context, pullID string) error {
 }
 
 // nameMissing says which of the repository and the pull request a query did not find.
-func (c *Client) nameMissing(err error, repo schema.Repository, number int) error {
+func (c *Client) nameMissing(err error, repo work.Repository, number int) error {
 	queryErr, ok := errors.AsType[*api.GraphQLError](err)
 	switch {
 	case ok && queryErr.Match("NOT_FOUND", "repository"):
@@ -153,6 +153,6 @@ func (c *Client) nameMissing(err error, repo schema.Repository, number int) erro
 	return err
 }
 
-func noPullRequest(repo schema.Repository, number int) error {
+func noPullRequest(repo work.Repository, number int) error {
 	return explain(ErrNotFound, "pull request #%d not found in %s: `gh pr list -R %[2]s` shows the open ones", number, repo.FullName())
 }

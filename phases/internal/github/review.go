@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // BodyLimit is the most characters that GitHub takes in a review's or a comment's body.
@@ -53,7 +53,7 @@ const reviewsQuery = `query Reviews($owner: String!, $name: String!, $number: In
 }`
 
 // Reviews lists every review of a pull request, oldest first, with the viewer's draft.
-func (c *Client) Reviews(ctx context.Context, repo schema.Repository, number int) ([]Review, error) {
+func (c *Client) Reviews(ctx context.Context, repo work.Repository, number int) ([]Review, error) {
 	return pullPages[Review](ctx, c, reviewsQuery, "reviews", repo, number)
 }
 
@@ -99,7 +99,7 @@ var refusals = []struct {
 
 // CreateReview sends a review once and returns its id and address. After ErrUnanswered
 // the review may exist: list the reviews before sending it again.
-func (c *Client) CreateReview(ctx context.Context, repo schema.Repository, number int, review NewReview) (Message, error) {
+func (c *Client) CreateReview(ctx context.Context, repo work.Repository, number int, review NewReview) (Message, error) {
 	path := fmt.Sprintf("repos/%s/%s/pulls/%d/reviews", url.PathEscape(repo.Owner), url.PathEscape(repo.Name), number)
 	var reply struct {
 		ID  string `json:"node_id"`
@@ -152,7 +152,7 @@ const dismissalsQuery = `query Dismissals($owner: String!, $name: String!, $numb
 }`
 
 // Dismissals returns the message with which each review was dismissed, by the review's id.
-func (c *Client) Dismissals(ctx context.Context, repo schema.Repository, number int) (map[string]string, error) {
+func (c *Client) Dismissals(ctx context.Context, repo work.Repository, number int) (map[string]string, error) {
 	type event struct {
 		DismissalMessage string
 		Review           struct{ ID string }

@@ -3,7 +3,7 @@ package github
 import (
 	"context"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Thread is an inline comment and its replies.
@@ -41,7 +41,7 @@ type threadNode struct {
 }
 
 // Threads lists every thread of a pull request with all its messages, oldest first.
-func (c *Client) Threads(ctx context.Context, repo schema.Repository, number int) ([]Thread, error) {
+func (c *Client) Threads(ctx context.Context, repo work.Repository, number int) ([]Thread, error) {
 	nodes, err := pullPages[threadNode](ctx, c, threadsQuery, "reviewThreads", repo, number)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -19,7 +20,7 @@ const maxAttempts = 3
 type Call struct {
 	Phase, Chunk, Reviewer string
 	Model                  Model
-	Prompt                 schema.Prompt
+	Prompt                 work.Prompt
 }
 
 // Name is PHASE[/CHUNK][/REVIEWER].

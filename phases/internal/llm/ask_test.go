@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"gh-review/phases/internal/fake/model"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -45,7 +46,7 @@ func callTo(t *testing.T, handler http.Handler) Call {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Call{"review", "T1", "logic", roles.First, schema.Prompt{System: "rules", Shared: "diff", Task: "role"}}
+	return Call{"review", "T1", "logic", roles.First, work.Prompt{System: "rules", Shared: "diff", Task: "role"}}
 }
 
 func ask(ctx context.Context, c *Client, call Call) error {

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -13,7 +14,7 @@ type Needy interface {
 }
 
 // AskServed is Ask with one chance to ask for more. A second request is ignored, so calls are bounded.
-func AskServed[R Needy](ctx context.Context, c *Client, call Call, sense func(R) error, serve func(need []string) schema.Prompt) (R, error) {
+func AskServed[R Needy](ctx context.Context, c *Client, call Call, sense func(R) error, serve func(need []string) work.Prompt) (R, error) {
 	reply, err := Ask(ctx, c, call, func(reply R) error {
 		if len(reply.Needs()) > 0 {
 			return nil

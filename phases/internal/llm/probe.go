@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -93,7 +94,7 @@ func listModels(ctx context.Context, baseURL string) []string {
 
 // Probe makes one small call with the schema that reviewers answer in.
 func (c *Client) Probe(ctx context.Context, m Model) error {
-	_, err := Ask[schema.Findings](ctx, c, Call{Phase: "setup", Model: m, Prompt: schema.Prompt{
+	_, err := Ask[schema.Findings](ctx, c, Call{Phase: "setup", Model: m, Prompt: work.Prompt{
 		System: "This is a connection test. There is no code to review.",
 		Task:   `Reply with {"findings": [], "unread": []} and nothing else.`,
 	}}, nil)

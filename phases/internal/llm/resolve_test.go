@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -66,7 +67,7 @@ func TestResolveErrors(t *testing.T) {
 }
 
 func TestEstimate(t *testing.T) {
-	call := Call{Phase: "brief", Model: DefaultRoles().First, Prompt: schema.Prompt{Shared: strings.Repeat("x", 4000)}}
+	call := Call{Phase: "brief", Model: DefaultRoles().First, Prompt: work.Prompt{Shared: strings.Repeat("x", 4000)}}
 	planned, usage := Estimate([]Call{call, call}, 100)
 	if want := (schema.Call{Name: "brief", Model: "anthropic:claude-sonnet-4-6", InputTokens: 1000}); planned[1] != want {
 		t.Errorf("planned %v, want %v", planned[1], want)

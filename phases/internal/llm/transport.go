@@ -10,11 +10,11 @@ import (
 	"net/http"
 	"regexp"
 
+	"gh-review/phases/internal/work"
+
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
-
-	"gh-review/schema"
 )
 
 const maxReplyBytes = 4 << 20
@@ -27,7 +27,7 @@ type request struct {
 	turns      []string // the user's and the model's in alternation, beginning and ending with the user's
 	shared     int      // bytes at the start of the first turn that other calls have too
 	dialect    dialect
-	images     []schema.Image // shown with the first turn
+	images     []work.Image // shown with the first turn
 	schemaName string
 	schema     json.RawMessage
 	room       int // tokens for the reply

@@ -8,13 +8,13 @@ import (
 	"regexp"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 var goDeclaration = regexp.MustCompile(`^(func|type|var|const)\b`)
 
 // parseGo reads a broken file one declaration at a time, so that an error hides no other declaration.
-func parseGo(lang *language, lines []string) schema.Outline {
+func parseGo(lang *language, lines []string) work.Outline {
 	outline, ok := parseGoPart(lang, lines, 0)
 	if ok {
 		return outline
@@ -41,10 +41,10 @@ type goFile struct {
 	source
 	file    *gotoken.File
 	shift   int // what to add to a line's number
-	outline schema.Outline
+	outline work.Outline
 }
 
-func parseGoPart(lang *language, lines []string, shift int) (schema.Outline, bool) {
+func parseGoPart(lang *language, lines []string, shift int) (work.Outline, bool) {
 	g, files := goFile{source: lex(lang, lines), shift: shift}, gotoken.NewFileSet()
 	tree, err := goparser.ParseFile(files, "", g.text, goparser.ParseComments|goparser.SkipObjectResolution)
 	g.file = files.File(tree.FileStart)
@@ -64,7 +64,7 @@ func parseGoPart(lang *language, lines []string, shift int) (schema.Outline, boo
 func (g *goFile) function(d *ast.FuncDecl) {
 	kind, container := function, ""
 	if d.Recv != nil && len(d.Recv.List) > 0 {
-		kind = schema.MethodDeclaration
+		kind = work.MethodDeclaration
 		if name := baseName(d.Recv.List[0].Type); name != nil {
 			container = name.Name
 		}
@@ -104,25 +104,25 @@ func (g *goFile) member(container string, field *ast.Field, inInterface bool) {
 	span, typeText := g.span(field.Doc, field), g.typeText(field.Type)
 	for _, name := range field.Names {
 		if inInterface {
-			g.add(name, container, schema.MethodDeclaration, span, name.Name+strings.TrimSpace(typeText))
+			g.add(name, container, work.MethodDeclaration, span, name.Name+strings.TrimSpace(typeText))
 		} else {
-			g.add(name, container, schema.FieldDeclaration, span, name.Name+typeText)
+			g.add(name, container, work.FieldDeclaration, span, name.Name+typeText)
 		}
 	}
 }
 
-func (g *goFile) add(name *ast.Ident, container string, kind schema.DeclarationKind, span schema.Span, signature string) {
+func (g *goFile) add(name *ast.Ident, container string, kind work.DeclarationKind, span work.Span, signature string) {
 	if name.Name == "_" {
 		return
 	}
 	line := g.line(name.Pos())
 	span.Last = max(span.Last, line)
-	g.outline = append(g.outline, schema.Declaration{
+	g.outline = append(g.outline, work.Declaration{
 		Name: name.Name, Container: container, Kind: kind, Span: span, Line: line, Signature: signature, Private: !name.IsExported(),
 	})
 }
 
-func (g *goFile) span(doc *ast.CommentGroup, node ast.Node) schema.Span {
+func (g *goFile) span(doc *ast.CommentGroup, node ast.Node) work.Span {
 	start, end := node.Pos(), node.End()
 	if doc != nil {
 		start = doc.Pos()
@@ -130,7 +130,7 @@ func (g *goFile) span(doc *ast.CommentGroup, node ast.Node) schema.Span {
 	if end <= start { // never closed
 		end = g.file.Pos(g.file.Size())
 	}
-	return schema.Span{First: g.line(start), Last: g.line(end - 1)}
+	return work.Span{First: g.line(start), Last: g.line(end - 1)}
 }
 
 // line ignores //line directives.

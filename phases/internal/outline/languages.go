@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // layout is what ends a statement.
@@ -50,16 +50,16 @@ const (
 // type that it belongs to, and WORD any name. The first rule that matches wins.
 type rule struct {
 	in      scope
-	kind    schema.DeclarationKind // empty if the statement declares nothing itself
-	body    scope                  // what its block holds, or zero to leave the block unread
+	kind    work.DeclarationKind // empty if the statement declares nothing itself
+	body    scope                // what its block holds, or zero to leave the block unread
 	pattern func() *regexp.Regexp
 }
 
 const (
-	function = schema.FunctionDeclaration
-	typeName = schema.TypeDeclaration
-	value    = schema.ValueDeclaration
-	nothing  = schema.DeclarationKind("")
+	function = work.FunctionDeclaration
+	typeName = work.TypeDeclaration
+	value    = work.ValueDeclaration
+	nothing  = work.DeclarationKind("")
 
 	word = `[A-Za-z_$\x{80}-\x{10FFFF}][\w$\x{80}-\x{10FFFF}]*`
 )
@@ -67,7 +67,7 @@ const (
 var placeholders = strings.NewReplacer("NAME", "(?P<name>"+word+")", "OWNER", "(?P<owner>"+word+")", "WORD", word,
 	"()", `\(\)`, "{}", `\{\}`, "[]", `\[\]`)
 
-func on(in scope, pattern string, kind schema.DeclarationKind, body scope) rule {
+func on(in scope, pattern string, kind work.DeclarationKind, body scope) rule {
 	return rule{in, kind, body, sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^(?:" + placeholders.Replace(pattern) + ")")
 	})}

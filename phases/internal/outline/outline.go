@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Family names the group of languages that can name the file's symbols, or is empty for an unsupported file.
@@ -41,7 +41,7 @@ func Mask(path string, lines []string) []string {
 }
 
 // Parse lists a file's declarations. What is declared inside a function is left out.
-func Parse(path string, lines []string) schema.Outline {
+func Parse(path string, lines []string) work.Outline {
 	switch lang := languageOf(path); {
 	case lang == nil:
 		return nil

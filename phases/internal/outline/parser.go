@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 type parser struct {
 	source
 	tokens   []token
-	outline  schema.Outline
+	outline  work.Outline
 	isModule bool            // a JavaScript file whose names are its own unless it exports them
 	exported map[string]bool // the names in its exports
 	topLevel []int           // its declarations that only an export makes visible
@@ -20,7 +20,7 @@ type parser struct {
 // maxNesting bounds how deep types are followed into types.
 const maxNesting = 12
 
-func parseByRules(s source) schema.Outline {
+func parseByRules(s source) work.Outline {
 	p := &parser{source: s, tokens: s.tokens(), exported: map[string]bool{}}
 	p.read(block{0, len(p.tokens)}, inFile, "", 0)
 	for _, i := range p.topLevel {
@@ -93,23 +93,23 @@ func (p *parser) match(s statement, in scope) (matched rule, name, owner token) 
 	return rule{}, token{}, token{}
 }
 
-func (p *parser) declare(s statement, kind schema.DeclarationKind, name token, container string, in scope) {
+func (p *parser) declare(s statement, kind work.DeclarationKind, name token, container string, in scope) {
 	if kind == function && p.lang.family == "js" {
 		s.cut = p.functionStart(s)
 	}
-	d := schema.Declaration{
+	d := work.Declaration{
 		Name:      name.text,
 		Container: container,
 		Kind:      kind,
-		Span:      schema.Span{First: p.firstLine(s), Last: p.tokens[s.end-1].lastLine},
+		Span:      work.Span{First: p.firstLine(s), Last: p.tokens[s.end-1].lastLine},
 		Line:      name.line,
 		Signature: p.excerpt(p.tokens[s.head].start, p.tokens[max(s.cut-1, s.head)].end),
 		Private:   p.isPrivate(s, name, in),
 	}
 	if container != "" && kind == function {
-		d.Kind = schema.MethodDeclaration
+		d.Kind = work.MethodDeclaration
 	} else if container != "" && kind == value {
-		d.Kind = schema.FieldDeclaration
+		d.Kind = work.FieldDeclaration
 	}
 	if p.lang.family == "js" && in == inFile && container == "" {
 		p.topLevel = append(p.topLevel, len(p.outline))

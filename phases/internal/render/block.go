@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gh-review/schema"
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 )
 
 // A block is one piece of a report. It holds raw text: making that text inert
@@ -29,7 +30,7 @@ type (
 		path   string
 		lines  []string
 		first  int
-		marked schema.Span
+		marked work.Span
 	}
 
 	// collapsed is shown only to a reader who asks. Its title is never a stranger's text.
@@ -115,7 +116,7 @@ func (c code) rows() []codeRow {
 		rows = append(rows, row)
 	}
 	if rest := len(c.lines) - len(shown); rest > 0 {
-		rows = append(rows, codeRow{text: "… " + schema.Count(rest, "more line")})
+		rows = append(rows, codeRow{text: "… " + english.Count(rest, "more line")})
 	}
 	return rows
 }

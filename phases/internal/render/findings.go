@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -72,7 +74,7 @@ func (r report) describe(findings []schema.Finding) []block {
 }
 
 func inFull(f schema.Finding) []block {
-	excerpt := code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: schema.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
+	excerpt := code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: work.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
 	return []block{
 		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind)), history(f)), claim(f), requirement(f)),
 		excerpt,
@@ -186,7 +188,7 @@ func (r report) question(f schema.Finding) line {
 func (r report) suggestions() []block {
 	all := r.groups[suggestion]
 	if len(all) > fewSuggestions {
-		return section("Suggestions", paragraph{plain(schema.Count(len(all), "minor suggestion") + ", listed in the full report.")})
+		return section("Suggestions", paragraph{plain(english.Count(len(all), "minor suggestion") + ", listed in the full report.")})
 	}
 	return section("Suggestions", list(linesOf(all, oneLine)))
 }

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -40,7 +41,7 @@ func ReviewBody(review schema.Review, opts BodyOptions) string {
 		if dropped == 0 {
 			return write(kept, leftOut("the collapsed details"))
 		}
-		return write(kept, leftOut(schema.Count(dropped, "finding")+" and the collapsed details"))
+		return write(kept, leftOut(english.Count(dropped, "finding")+" and the collapsed details"))
 	}
 	if n := sort.Search(len(standing)+1, func(n int) bool { return fits(without(n), opts.Limit) }); n <= len(standing) {
 		return without(n)
@@ -72,7 +73,7 @@ func (opts BodyOptions) place(findings []schema.Finding) (map[group][]schema.Fin
 		blocks = append(blocks, earlier)
 	}
 	if waived > 0 {
-		blocks = append(blocks, paragraph{plain("Not repeated, because a maintainer resolved the thread: " + schema.Count(waived, "finding") + ".")})
+		blocks = append(blocks, paragraph{plain("Not repeated, because a maintainer resolved the thread: " + english.Count(waived, "finding") + ".")})
 	}
 	return grouped(rest), blocks
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -20,12 +21,12 @@ func (r report) settings() []line {
 
 func (r report) rules() []line {
 	return linesOf(r.Run.Rules, func(rule schema.Rule) line {
-		about := schema.Count(len(rule.Files), "file")
+		about := english.Count(len(rule.Files), "file")
 		// A knowledge base is private, and a report may be posted in public.
 		if len(rule.Cut) > 0 && rule.Kind == schema.WorkspaceRule {
-			about += ", cut for length: " + schema.Count(len(rule.Cut), "section")
+			about += ", cut for length: " + english.Count(len(rule.Cut), "section")
 		} else if len(rule.Cut) > 0 {
-			about += ", cut for length: " + schema.Enumerate(rule.Cut)
+			about += ", cut for length: " + english.Enumerate(rule.Cut)
 		}
 		return join(" ", name(rule.Source), prose("("+about+")"))
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -14,7 +15,7 @@ func (r report) size() line {
 	for _, f := range r.Files {
 		added, removed = added+f.Added, removed+f.Removed
 	}
-	return plain(fmt.Sprintf("%s, +%d -%d, in %s", schema.Count(len(r.Files), "file"), added, removed, schema.Count(len(r.Chunks), "chunk")))
+	return plain(fmt.Sprintf("%s, +%d -%d, in %s", english.Count(len(r.Files), "file"), added, removed, english.Count(len(r.Chunks), "chunk")))
 }
 
 func (r report) skippedFiles() []schema.FileEntry {
@@ -51,7 +52,7 @@ func (r report) plan() []block {
 
 func (r report) chunks() []line {
 	return linesOf(r.Chunks, func(c schema.Chunk) line {
-		return prose(fmt.Sprintf("%s: %s, %s", c.ID, schema.Count(len(c.Files), "file"), schema.Count(c.Lines, "line")))
+		return prose(fmt.Sprintf("%s: %s, %s", c.ID, english.Count(len(c.Files), "file"), english.Count(c.Lines, "line")))
 	})
 }
 

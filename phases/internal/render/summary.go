@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
@@ -73,8 +74,8 @@ func (r report) counts() line {
 	}
 	add(graded[schema.Critical], fmt.Sprint(graded[schema.Critical], " critical"))
 	add(graded[schema.Important], fmt.Sprint(graded[schema.Important], " important"))
-	add(graded[schema.Suggestion], schema.Count(graded[schema.Suggestion], "suggestion"))
-	add(questions, schema.Count(questions, "open question"))
+	add(graded[schema.Suggestion], english.Count(graded[schema.Suggestion], "suggestion"))
+	add(questions, english.Count(questions, "open question"))
 	switch {
 	case len(parts) > 0:
 		return join(", ", parts...)
@@ -122,16 +123,16 @@ func (r report) confidence() line {
 // coverage claims that files were reviewed only when there is a verdict to show for it.
 func (r report) coverage() line {
 	total, skipped := len(r.Files), len(r.skippedFiles())
-	files := schema.Count(total, "file") + " changed"
+	files := english.Count(total, "file") + " changed"
 	switch {
 	case r.Status != schema.Complete:
 	case skipped > 0:
-		files = fmt.Sprintf("%d of %s reviewed, %d skipped", total-skipped, schema.Count(total, "file"), skipped)
+		files = fmt.Sprintf("%d of %s reviewed, %d skipped", total-skipped, english.Count(total, "file"), skipped)
 	default:
-		files = schema.Count(total, "file") + " reviewed"
+		files = english.Count(total, "file") + " reviewed"
 	}
 	if n := len(r.Coverage.Gaps); n > 0 {
-		return join(" · ", plain(files), toned(caution, schema.Count(n, "gap")))
+		return join(" · ", plain(files), toned(caution, english.Count(n, "gap")))
 	}
 	return plain(files)
 }
@@ -159,7 +160,7 @@ func (r report) gaps() []block {
 	}
 	var note paragraph
 	if failed >= 2 {
-		note = paragraph{join(" ", toned(caution, "Partial coverage:"), plain(schema.Count(failed, "reviewer")+" failed, so defects may have been missed."))}
+		note = paragraph{join(" ", toned(caution, "Partial coverage:"), plain(english.Count(failed, "reviewer")+" failed, so defects may have been missed."))}
 	}
 	return section("Gaps", note, r.gapList().shortened())
 }
@@ -183,7 +184,7 @@ func (r report) gapList() list {
 	said := map[string]bool{}
 	for _, cause := range slices.Concat(fatal, rest) {
 		if !said[cause] && len(steps[cause]) > 0 {
-			causes = append(causes, prose(schema.Enumerate(steps[cause])+" failed: "+cause))
+			causes = append(causes, prose(english.Enumerate(steps[cause])+" failed: "+cause))
 		} else if !said[cause] {
 			causes = append(causes, prose(cause))
 		}
@@ -223,5 +224,5 @@ func usage(u schema.Usage) line {
 	default:
 		cost = fmt.Sprintf("about $%.2f", *u.CostUSD)
 	}
-	return plain(fmt.Sprintf("%s · %s, %s out · %s", schema.Count(u.Calls, "call"), tokens, rounded(u.OutputTokens), cost))
+	return plain(fmt.Sprintf("%s · %s, %s out · %s", english.Count(u.Calls, "call"), tokens, rounded(u.OutputTokens), cost))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -22,7 +23,7 @@ var proseWord = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^
 
 // WithoutPrivateQuotes removes from what models wrote each verbatim run of a sibling repository,
 // the knowledge base or a ticket's comments, unless the change itself has the same words.
-func WithoutPrivateQuotes(review schema.Review, d schema.Dossier) schema.Review {
+func WithoutPrivateQuotes(review schema.Review, d work.Dossier) schema.Review {
 	private := privateRuns(d)
 	if len(private) == 0 {
 		return review
@@ -57,7 +58,7 @@ func edited[T any](items []T, edit func(*T)) []T {
 	return items
 }
 
-func privateRuns(d schema.Dossier) map[string]bool {
+func privateRuns(d work.Dossier) map[string]bool {
 	private := map[string]bool{}
 	hidden, open := sources(d)
 	for _, text := range hidden {
@@ -74,7 +75,7 @@ func privateRuns(d schema.Dossier) map[string]bool {
 }
 
 // sources sorts what models read by whether the pull request's readers can read it too.
-func sources(d schema.Dossier) (hidden, open []string) {
+func sources(d work.Dossier) (hidden, open []string) {
 	hidden, open = slices.Clone(d.Recollections), []string{d.Change.Title, d.Change.Description}
 	add := func(private bool, text string) {
 		if private {

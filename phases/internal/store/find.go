@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -27,7 +28,7 @@ func (t Target) NoteBranch(names []string) error {
 }
 
 // PullRequestsOfBranch lists the stored pull requests that came from a branch.
-func PullRequestsOfBranch(repo schema.Repository, branch string) ([]Target, error) {
+func PullRequestsOfBranch(repo work.Repository, branch string) ([]Target, error) {
 	return slices.DeleteFunc(pullRequests(strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))), func(t Target) bool {
 		names, _ := os.ReadFile(filepath.Join(t.Dir, branchFile))
 		return !slices.Contains(strings.Fields(string(names)), branch)

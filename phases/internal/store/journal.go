@@ -10,11 +10,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Journal returns the target's events, and the number of lines that could not be read.
-func (t Target) Journal() (journal schema.Journal, damaged int, err error) {
+func (t Target) Journal() (journal work.Journal, damaged int, err error) {
 	return readLines[schema.Event](t.journalFile())
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cli/go-gh/v2/pkg/config"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -23,7 +24,7 @@ func Root() string {
 }
 
 // CloneDir is where a repository is cached when the user has no clone of it at hand.
-func CloneDir(repo schema.Repository) string {
+func CloneDir(repo work.Repository) string {
 	return filepath.Join(cloneRoot(), strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))+".git")
 }
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
+	"gh-review/phases/internal/work"
 
-	"gh-review/schema"
+	"github.com/yuin/goldmark/ast"
 )
 
 const (
@@ -37,7 +37,7 @@ func imageURLs(texts []string) []string {
 }
 
 // images fetches the first few addresses that are Linear's own, and says why any of those is missing.
-func (l Linear) images(ctx context.Context, addresses []string) (images []schema.Image, problems []string) {
+func (l Linear) images(ctx context.Context, addresses []string) (images []work.Image, problems []string) {
 	var tried []string
 	for _, address := range addresses {
 		if !strings.HasPrefix(address, uploadsPrefix) || slices.Contains(tried, address) {
@@ -56,9 +56,9 @@ func (l Linear) images(ctx context.Context, addresses []string) (images []schema
 	return images, problems
 }
 
-func (l Linear) image(ctx context.Context, address string) (schema.Image, error) {
+func (l Linear) image(ctx context.Context, address string) (work.Image, error) {
 	got, err := l.send(ctx, http.MethodGet, address, nil)
-	image := schema.Image{MediaType: http.DetectContentType(got.body), Data: got.body}
+	image := work.Image{MediaType: http.DetectContentType(got.body), Data: got.body}
 	switch {
 	case err != nil:
 	case got.header.Get("Location") != "":

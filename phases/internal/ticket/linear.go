@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -34,7 +35,7 @@ const (
 
 // Reading is what came of looking for tickets.
 type Reading struct {
-	Tickets []schema.Ticket
+	Tickets []work.Ticket
 	Gaps    []schema.Gap
 	Notes   []string
 }
@@ -90,10 +91,9 @@ func (l Linear) readIssue(ctx context.Context, id string, into *Reading) error {
 	if !issue.IsObject() {
 		return errNoIssue
 	}
-	t := schema.Ticket{
-		Source: issue.Get("identifier").Str, Title: issue.Get("title").Str, State: issue.Get("state.name").Str,
-		URL: issue.Get("url").Str, Description: issue.Get("description").Str,
-	}
+	t := work.Ticket{Description: issue.Get("description").Str, Ticket: schema.Ticket{
+		Source: issue.Get("identifier").Str, Title: issue.Get("title").Str, State: issue.Get("state.name").Str, URL: issue.Get("url").Str,
+	}}
 	list := func(query, name string) []gjson.Result {
 		nodes, err := l.pages(ctx, query, "issue."+name, map[string]any{"id": id})
 		if err != nil {

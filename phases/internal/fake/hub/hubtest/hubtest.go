@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"gh-review/phases/internal/fake/hub"
-	"gh-review/schema"
+	"gh-review/phases/internal/work"
 )
 
 // Repo is the repository that Start creates.
-var Repo = schema.Repository{Host: "github.com", Owner: "acme", Name: "shop"}
+var Repo = work.Repository{Host: "github.com", Owner: "acme", Name: "shop"}
 
 // Hub is a running fake that holds pull request 1 of Repo. That changes lines 10
 // and 40 of the 60 in a.txt, removes gone.txt and adds the 3 lines of "café au lait.txt".

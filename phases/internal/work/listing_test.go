@@ -1,4 +1,4 @@
-package schema
+package work
 
 import (
 	"slices"

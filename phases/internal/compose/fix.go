@@ -1,8 +1,10 @@
-package prompts
+package compose
 
 import (
 	"fmt"
 
+	"gh-review/phases/internal/work"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -21,14 +23,14 @@ var Strategies = []Strategy{
 }
 
 // Fix asks for edits that correct each candidate. earlier is what has been tried.
-func Fix(d schema.Dossier, candidates []Candidate, code []Passage, strategy Strategy, earlier []schema.Attempt) schema.Prompt {
+func Fix(d work.Dossier, candidates []Candidate, code []Passage, strategy Strategy, earlier []schema.Attempt) work.Prompt {
 	var p page
 	p.introduction(d)
 	p.adjudicatorRules(d, candidates)
-	p.heading("The code")
+	p.Heading("The code")
 	p.passages(code)
 	p.snippets("Related code", namedSnippets(d.Trace.Snippets, candidates, code), mostRelatedBytes)
-	p.heading("Findings")
+	p.Heading("Findings")
 	var tried []string
 	for _, candidate := range candidates {
 		p.candidate(candidate)
@@ -38,13 +40,13 @@ func Fix(d schema.Dossier, candidates []Candidate, code []Passage, strategy Stra
 			}
 		}
 	}
-	p.list("Tried already", tried)
-	return schema.Prompt{System: text("fixer"), Shared: p.String(), Task: fmt.Sprintf("\n# Strategy: %s\n%s\n", strategy.Name, strategy.advice)}
+	p.List("Tried already", tried)
+	return work.Prompt{System: prompts.Text("fixer"), Shared: p.String(), Task: fmt.Sprintf("\n# Strategy: %s\n%s\n", strategy.Name, strategy.advice)}
 }
 
 func failureOf(attempt schema.Attempt) string {
 	if attempt.Outcome == schema.Committed {
 		return "an edit was made, and the defect remains"
 	}
-	return clip(attempt.Reason, longestRemark)
+	return prompts.Clip(attempt.Reason, longestRemark)
 }

@@ -1,4 +1,4 @@
-package prompts
+package compose
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -37,8 +38,8 @@ type ruleSection struct {
 }
 
 // fitRules shortens the project's rules, given in order of precedence, to their budgets.
-func fitRules(rules []schema.Rule) []schema.Rule {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(r schema.Rule) bool { return r.Kind == schema.BuiltInRule })
+func fitRules(rules []work.Rule) []work.Rule {
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r work.Rule) bool { return r.Kind == schema.BuiltInRule })
 	sections := make([][]*ruleSection, len(rules))
 	var repository, workspace []*ruleSection
 	for i, rule := range rules {
@@ -87,7 +88,7 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit-1], "") + "\n"
 }
 
-func splitSections(rule schema.Rule) []*ruleSection {
+func splitSections(rule work.Rule) []*ruleSection {
 	current := &ruleSection{title: "the text", topic: otherTopic}
 	sections := []*ruleSection{current}
 	var topics [7]int // of the latest heading at each level

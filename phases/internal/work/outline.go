@@ -1,4 +1,4 @@
-package schema
+package work
 
 // DeclarationKind is the sort of thing that a declaration names.
 type DeclarationKind string

@@ -1,9 +1,10 @@
-package schema
+package work
 
 import (
-	"cmp"
 	"iter"
 	"slices"
+
+	"gh-review/schema"
 )
 
 // Listing returns the file as runs of consecutive diff lines: those at the
@@ -87,7 +88,7 @@ func (f File) ChangedLines() iter.Seq[Line] {
 }
 
 // Changes reports whether a line of the span was added, or on the old side removed.
-func (f File) Changes(side Side, span Span) bool {
+func (f File) Changes(side schema.Side, span Span) bool {
 	for line := range f.ChangedLines() {
 		if number, exists := line.On(side); exists && span.Contains(number) {
 			return true
@@ -103,37 +104,9 @@ func (f File) Shows(line int) bool {
 }
 
 // Side is the version that a line belongs to: the new one, unless it was removed.
-func (l Line) Side() Side {
+func (l Line) Side() schema.Side {
 	if l.Op == Remove {
-		return OldSide
+		return schema.OldSide
 	}
-	return NewSide
-}
-
-// LineSpan is the span of one line.
-func LineSpan(line int) Span { return Span{line, line} }
-
-// Within returns the part of the span that lies in bounds.
-func (s Span) Within(bounds Span) Span {
-	return Span{max(s.First, bounds.First), min(s.Last, bounds.Last)}
-}
-
-// Widen returns the span with n more lines at each end.
-func (s Span) Widen(n int) Span { return Span{max(1, s.First-n), s.Last + n} }
-
-// Length is the number of lines in the span.
-func (s Span) Length() int { return s.Last - s.First + 1 }
-
-// MergeSpans sorts spans and joins those that overlap or nearly touch.
-func MergeSpans(spans []Span) []Span {
-	const smallestGap = 3 // a shorter gap costs as much as the marker that replaces it
-	var merged []Span
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.First, b.First) }) {
-		if last := len(merged) - 1; last >= 0 && span.First <= merged[last].Last+smallestGap {
-			merged[last].Last = max(merged[last].Last, span.Last)
-		} else {
-			merged = append(merged, span)
-		}
-	}
-	return merged
+	return schema.NewSide
 }

@@ -1,10 +1,12 @@
-package prompts
+package compose
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -19,11 +21,11 @@ var itemFraming = map[schema.ItemKind]string{
 }
 
 // Checks asks for a result for each item, given the change within a budget of bytes.
-func Checks(d schema.Dossier, items []schema.Item, code []Passage, budget int) schema.Prompt {
+func Checks(d work.Dossier, items []schema.Item, code []Passage, budget int) work.Prompt {
 	var p page
 	files := d.Reviewed()
 	p.introduction(d)
-	p.heading("The change")
+	p.Heading("The change")
 	var whole page
 	if len(d.Chunks) == 1 {
 		for _, file := range files {
@@ -39,50 +41,50 @@ func Checks(d schema.Dossier, items []schema.Item, code []Passage, budget int) s
 	p.related(d.Trace, files, 0)
 
 	var task page
-	task.heading("Items")
+	task.Heading("Items")
 	for _, item := range items {
-		task.line(`<item id="%s" kind="%s">`, item.ID, item.Kind)
+		task.Line(`<item id="%s" kind="%s">`, item.ID, item.Kind)
 		if item.Kind.Generated() {
-			task.line("A generated claim about %s.", name(item.Path))
+			task.Line("A generated claim about %s.", prompts.Name(item.Path))
 		} else {
-			task.line("%s", itemFraming[item.Kind])
+			task.Line("%s", itemFraming[item.Kind])
 		}
-		claim := clip(item.Claim, 2*longestRemark)
+		claim := prompts.Clip(item.Claim, 2*longestRemark)
 		if at := slices.IndexFunc(d.Earlier.Standing, func(f schema.Finding) bool { return f.ID == item.Finding }); at >= 0 {
 			claim = describeFinding(d.Earlier.Standing[at])
 		}
-		task.data(claim)
-		task.line("</item>")
+		task.Data(claim)
+		task.Line("</item>")
 	}
-	return schema.Prompt{System: text("checker"), Shared: p.String(), Task: task.String()}
+	return work.Prompt{System: prompts.Text("checker"), Shared: p.String(), Task: task.String()}
 }
 
 // request writes what the change was asked to do.
-func (p *page) request(request schema.Request) {
+func (p *page) request(request work.Request) {
 	var criteria strings.Builder
 	for i, criterion := range request.Criteria {
-		fmt.Fprintf(&criteria, "%d. %s\n", i+1, clip(criterion.Text, longestRemark))
+		fmt.Fprintf(&criteria, "%d. %s\n", i+1, prompts.Clip(criterion.Text, longestRemark))
 	}
-	p.section("Acceptance criteria", criteria.String())
+	p.Section("Acceptance criteria", criteria.String())
 }
 
 // tickets writes the story behind the criteria. Only the brief needs all of it.
-func (p *page) tickets(tickets []schema.Ticket, inFull bool) {
+func (p *page) tickets(tickets []work.Ticket, inFull bool) {
 	const longestTicket, longestComments = 2500, 8000
 	for _, ticket := range tickets {
-		title := "Ticket " + name(ticket.Source)
+		title := "Ticket " + prompts.Name(ticket.Source)
 		if !inFull {
-			p.section(title, clip(ticket.Title+"\n\n"+ticket.Description, longestTicket))
+			p.Section(title, prompts.Clip(ticket.Title+"\n\n"+ticket.Description, longestTicket))
 			continue
 		}
-		p.section(title, clip(ticket.Title+"\n\n"+ticket.Description, longestDescription))
-		p.section("Its comments. They may be private: never quote them", clip(strings.Join(ticket.Comments, "\n---\n"), longestComments))
-		p.list("Its attachments", firstOf(ticket.Attachments, 10))
+		p.Section(title, prompts.Clip(ticket.Title+"\n\n"+ticket.Description, longestDescription))
+		p.Section("Its comments. They may be private: never quote them", prompts.Clip(strings.Join(ticket.Comments, "\n---\n"), longestComments))
+		p.List("Its attachments", firstOf(ticket.Attachments, 10))
 	}
 }
 
-func ticketImages(tickets []schema.Ticket) []schema.Image {
-	var images []schema.Image
+func ticketImages(tickets []work.Ticket) []work.Image {
+	var images []work.Image
 	for _, ticket := range tickets {
 		images = append(images, ticket.Images...)
 	}

@@ -1,10 +1,12 @@
-package prompts
+package compose
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
+	"gh-review/phases/internal/work"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -15,16 +17,16 @@ const (
 )
 
 // changedFile writes every hunk of a file, within the given context.
-func (p *page) changedFile(file schema.File, context []schema.Span) {
+func (p *page) changedFile(file work.File, context []work.Span) {
 	p.fileHeading(file)
 	if len(file.Hunks) > 0 {
-		p.fenced(listing(shownRuns(file, context)))
+		p.Fenced(listing(shownRuns(file, context)))
 	}
 }
 
-func shownRuns(file schema.File, context []schema.Span) [][]schema.Line {
+func shownRuns(file work.File, context []work.Span) [][]work.Line {
 	if len(context) == 0 {
-		var runs [][]schema.Line
+		var runs [][]work.Line
 		for _, hunk := range file.Hunks {
 			runs = append(runs, hunk.Lines)
 		}
@@ -37,18 +39,18 @@ func shownRuns(file schema.File, context []schema.Span) [][]schema.Line {
 	return file.Listing(spans)
 }
 
-func (p *page) fileHeading(file schema.File) {
+func (p *page) fileHeading(file work.File) {
 	status := string(file.Status)
 	switch file.Status {
 	case schema.Renamed:
-		status = "renamed from " + name(file.OldPath)
+		status = "renamed from " + prompts.Name(file.OldPath)
 	case "":
 		status = "unchanged"
 	}
-	p.line("\n## %s (%s)", name(file.Path), strings.Join(append([]string{status}, file.Remarks...), "; "))
+	p.Line("\n## %s (%s)", prompts.Name(file.Path), strings.Join(append([]string{status}, file.Remarks...), "; "))
 }
 
-func listing(runs [][]schema.Line) string {
+func listing(runs [][]work.Line) string {
 	var out strings.Builder
 	for i, run := range runs {
 		if i > 0 {
@@ -57,10 +59,10 @@ func listing(runs [][]schema.Line) string {
 		for _, line := range run {
 			number, content := line.New, line.Text
 			switch line.Op {
-			case schema.Remove:
-				number, content = line.Old, clip(content, longestRemovedLine)
-			case schema.Keep:
-				content = clip(content, longestKeptLine)
+			case work.Remove:
+				number, content = line.Old, prompts.Clip(content, longestRemovedLine)
+			case work.Keep:
+				content = prompts.Clip(content, longestKeptLine)
 			}
 			out.WriteString(strconv.Itoa(number))
 			out.WriteByte(byte(line.Op))
@@ -74,7 +76,7 @@ func listing(runs [][]schema.Line) string {
 
 // digest writes the hunks of all files within a budget of bytes. Small files
 // stay whole, and the large ones share what is left.
-func (p *page) digest(files []schema.File, budget int) {
+func (p *page) digest(files []work.File, budget int) {
 	const headingBytes = 40
 	listings, sizes := make([]string, len(files)), make([]int, len(files))
 	for i, file := range files {
@@ -86,7 +88,7 @@ func (p *page) digest(files []schema.File, budget int) {
 	start := p.Len()
 	for i, file := range files {
 		if budget < 0 && p.Len()-start > maxDigestBytes/2 {
-			p.line("\n%d more files changed.", len(files)-i)
+			p.Line("\n%d more files changed.", len(files)-i)
 			return
 		}
 		p.fileHeading(file)
@@ -95,7 +97,7 @@ func (p *page) digest(files []schema.File, budget int) {
 			shown = shown[:strings.LastIndexByte(shown[:share], '\n')+1] + "[the rest is not shown]"
 		}
 		if share > 0 && shown != "" {
-			p.fenced(shown)
+			p.Fenced(shown)
 		}
 	}
 }

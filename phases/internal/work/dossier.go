@@ -1,20 +1,24 @@
-package schema
+package work
 
-import "slices"
+import (
+	"slices"
+
+	"gh-review/schema"
+)
 
 // Dossier is everything known about a change before it is judged.
 type Dossier struct {
 	Change        Change
-	Chunks        []Chunk
+	Chunks        []schema.Chunk
 	Focus         []string
 	Exceptions    []string
 	Rules         []Rule // in order of precedence
-	Versions      []Versions
+	Versions      []schema.Versions
 	Request       Request
 	Trace         Trace
 	Hints         []Sighting // what the size rules noticed
 	Earlier       Earlier
-	Memories      []Memory
+	Memories      []schema.Memory
 	Recollections []string // from nano-brain
 	Discussion    Discussion
 	Summary       string // the brief's
@@ -27,11 +31,11 @@ func (d Dossier) Reviewed() []File {
 
 // Narrowed reports whether --scope left a changed file out.
 func (d Dossier) Narrowed() bool {
-	return slices.ContainsFunc(d.Change.Files, func(f File) bool { return f.Skipped == SkipOutOfScope })
+	return slices.ContainsFunc(d.Change.Files, func(f File) bool { return f.Skipped == schema.SkipOutOfScope })
 }
 
 // FilesOf returns the files of a chunk.
-func (d Dossier) FilesOf(chunk Chunk) []File {
+func (d Dossier) FilesOf(chunk schema.Chunk) []File {
 	wanted := make(map[string]bool, len(chunk.Files))
 	for _, path := range chunk.Files {
 		wanted[path] = true

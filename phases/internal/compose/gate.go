@@ -1,14 +1,16 @@
-package prompts
+package compose
 
 import (
 	"fmt"
 
+	"gh-review/phases/internal/work"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
 // GateEvidence is what a gate judges.
 type GateEvidence struct {
-	Dossier      schema.Dossier
+	Dossier      work.Dossier
 	Review       schema.Review
 	Plan         string
 	Architecture string
@@ -16,30 +18,30 @@ type GateEvidence struct {
 }
 
 // Gate asks one gate about the exact revision of the review.
-func Gate(gate schema.Gate, e GateEvidence, budget int) schema.Prompt {
+func Gate(gate schema.Gate, e GateEvidence, budget int) work.Prompt {
 	var p page
 	d, subject := e.Dossier, e.Review.Subject
-	p.line("head: %s\nbase: %s", subject.Head, subject.Base)
+	p.Line("head: %s\nbase: %s", subject.Head, subject.Base)
 	p.introduction(d)
 	p.tickets(d.Request.Tickets, false)
-	p.section("The plan", clip(e.Plan, budget/8))
+	p.Section("The plan", prompts.Clip(e.Plan, budget/8))
 	if gate == schema.Architect {
-		p.section("The architecture", clip(e.Architecture, budget/8))
+		p.Section("The architecture", prompts.Clip(e.Architecture, budget/8))
 		p.reviewerRules(d, d.Reviewed())
 	}
-	p.list("What the review established", established(e.Review))
-	p.list("Earlier decisions of the gates", decisions(e.History))
+	p.List("What the review established", established(e.Review))
+	p.List("Earlier decisions of the gates", decisions(e.History))
 	p.discussion(d.Discussion, budget/12)
-	p.heading("The change")
+	p.Heading("The change")
 	p.digest(d.Reviewed(), digestBudget(budget)/2)
 	p.related(d.Trace, d.Reviewed(), 0)
-	return schema.Prompt{System: text(string(gate)), Shared: p.String(), Task: "\nDecide.\n"}.KnownAs(p.identity())
+	return work.Prompt{System: prompts.Text(string(gate)), Shared: p.String(), Task: "\nDecide.\n"}.KnownAs(p.Identity())
 }
 
 func established(review schema.Review) []string {
 	var facts []string
 	for _, item := range review.Checklist {
-		facts = append(facts, fmt.Sprintf("%s: %s %s", item.Result, item.Claim, clip(item.Evidence, 300)))
+		facts = append(facts, fmt.Sprintf("%s: %s %s", item.Result, item.Claim, prompts.Clip(item.Evidence, 300)))
 	}
 	for _, f := range review.Findings {
 		if f.Stands() {
@@ -52,7 +54,7 @@ func established(review schema.Review) []string {
 func decisions(history []schema.GateResult) []string {
 	var lines []string
 	for _, g := range history[max(0, len(history)-10):] {
-		lines = append(lines, fmt.Sprintf("%s at %.7s: %s. %s", g.Gate, g.Head, g.Decision, clip(g.Reason, longestRemark)))
+		lines = append(lines, fmt.Sprintf("%s at %.7s: %s. %s", g.Gate, g.Head, g.Decision, prompts.Clip(g.Reason, longestRemark)))
 	}
 	return lines
 }

@@ -1,8 +1,10 @@
-package schema
+package work
+
+import "gh-review/schema"
 
 // Change is the pinned diff together with what its author says about it.
 type Change struct {
-	Subject     Subject
+	Subject     schema.Subject
 	Title       string
 	Description string
 	Files       []File
@@ -23,16 +25,6 @@ func (c Change) File(path string) (File, bool) {
 	return File{}, false
 }
 
-// FileStatus is what happened to a file.
-type FileStatus string
-
-const (
-	Added    FileStatus = "added"
-	Deleted  FileStatus = "deleted"
-	Modified FileStatus = "modified"
-	Renamed  FileStatus = "renamed"
-)
-
 // The file modes that git records.
 const (
 	RegularMode    = "100644"
@@ -41,32 +33,11 @@ const (
 	SubmoduleMode  = "160000"
 )
 
-// Skip is the reason why no reviewer reads a file.
-type Skip string
-
-const (
-	SkipBinary     Skip = "binary"
-	SkipNowBinary  Skip = "binary, but was text"
-	SkipExecutable Skip = "executable binary"
-	SkipSubmodule  Skip = "submodule"
-	SkipLFS        Skip = "Git LFS pointer"
-	SkipTooLarge   Skip = "larger than 1 MiB"
-	SkipLongLine   Skip = "a line longer than 20 KB"
-	SkipLock       Skip = "lock file"
-	SkipVendored   Skip = "vendored"
-	SkipGenerated  Skip = "generated"
-	SkipIgnored    Skip = "ignored"
-	SkipOutOfScope Skip = "outside --scope"
-)
-
-// TooMuchText reports whether the file is text that was skipped for its size.
-func (s Skip) TooMuchText() bool { return s == SkipTooLarge || s == SkipLongLine }
-
 // File is one changed file.
 type File struct {
 	Path    string
 	OldPath string // differs from Path only for a rename
-	Status  FileStatus
+	Status  schema.FileStatus
 	OldMode string // empty where the file does not exist
 	NewMode string
 	Old     []string // lines as UTF-8, without their endings and with secrets masked
@@ -76,8 +47,8 @@ type File struct {
 	Opaque bool
 	// Remarks are facts that the lines cannot show, such as changed line endings.
 	Remarks []string
-	Skipped Skip
-	Class   Class
+	Skipped schema.Skip
+	Class   schema.Class
 	// The outlines are empty for a language that has none.
 	OldOutline, NewOutline Outline
 	// Context lists the lines of New that reviewers see besides the hunks.
@@ -93,16 +64,16 @@ type Secret struct {
 }
 
 // Lines returns one version of the file.
-func (f File) Lines(side Side) []string {
-	if side == OldSide {
+func (f File) Lines(side schema.Side) []string {
+	if side == schema.OldSide {
 		return f.Old
 	}
 	return f.New
 }
 
 // Outline returns the declarations of one version of the file.
-func (f File) Outline(side Side) Outline {
-	if side == OldSide {
+func (f File) Outline(side schema.Side) Outline {
+	if side == schema.OldSide {
 		return f.OldOutline
 	}
 	return f.NewOutline
@@ -149,27 +120,9 @@ type Line struct {
 }
 
 // On returns the line's number on a side, and whether it exists there.
-func (l Line) On(side Side) (int, bool) {
-	if side == OldSide {
+func (l Line) On(side schema.Side) (int, bool) {
+	if side == schema.OldSide {
 		return l.Old, l.Op != Add
 	}
 	return l.New, l.Op != Remove
-}
-
-// Span is an inclusive range of line numbers, counted from 1.
-type Span struct {
-	First, Last int
-}
-
-// Contains reports whether the line is in the span.
-func (s Span) Contains(line int) bool { return s.First <= line && line <= s.Last }
-
-// Overlaps reports whether the spans share a line.
-func (s Span) Overlaps(other Span) bool { return s.First <= other.Last && other.First <= s.Last }
-
-// Chunk is a group of changed files that one set of reviewers reads together.
-type Chunk struct {
-	ID    string   `json:"id"`
-	Files []string `json:"files"`
-	Lines int      `json:"lines"`
 }

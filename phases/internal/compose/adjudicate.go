@@ -1,4 +1,4 @@
-package prompts
+package compose
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/work"
+	"gh-review/prompts"
 	"gh-review/schema"
 )
 
@@ -19,12 +21,12 @@ type Candidate struct {
 
 // Passage is some places in one file.
 type Passage struct {
-	File  schema.File
-	Spans []schema.Span
+	File  work.File
+	Spans []work.Span
 }
 
 // Passages pairs files with their places, in the order of their paths.
-func Passages(files map[string]schema.File, places map[string][]schema.Span) []Passage {
+func Passages(files map[string]work.File, places map[string][]work.Span) []Passage {
 	var code []Passage
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		code = append(code, Passage{File: files[path], Spans: places[path]})
@@ -33,39 +35,39 @@ func Passages(files map[string]schema.File, places map[string][]schema.Span) []P
 }
 
 // Adjudication asks for a ruling on each candidate, given the code around them.
-func Adjudication(d schema.Dossier, candidates, known []Candidate, code []Passage) schema.Prompt {
+func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage) work.Prompt {
 	var p page
 	p.introduction(d)
 	p.adjudicatorRules(d, candidates)
-	p.heading("The code")
+	p.Heading("The code")
 	p.passages(code)
-	var files []schema.File
+	var files []work.File
 	for _, candidate := range candidates {
 		if file, changed := d.Change.File(candidate.Finding.Path); changed {
 			files = append(files, file)
 		}
 	}
 	p.premises(d.Trace.Premises, files)
-	p.list("Not visible to you, which does not mean absent", d.Trace.Unseen)
+	p.List("Not visible to you, which does not mean absent", d.Trace.Unseen)
 	p.snippets("Related code that the candidates name", namedSnippets(d.Trace.Snippets, candidates, code), mostRelatedBytes)
 	p.memory(d, files)
 	var settled []string
 	for _, k := range known {
-		settled = append(settled, fmt.Sprintf("%s, %s: %s", k.ID, k.Finding.Path, clip(k.Finding.Claim, longestKeptLine)))
+		settled = append(settled, fmt.Sprintf("%s, %s: %s", k.ID, k.Finding.Path, prompts.Clip(k.Finding.Claim, longestKeptLine)))
 	}
-	p.list("Confirmed already. Do not rule on these; name one in duplicate_of if a candidate repeats it", settled)
-	p.heading("Candidates")
+	p.List("Confirmed already. Do not rule on these; name one in duplicate_of if a candidate repeats it", settled)
+	p.Heading("Candidates")
 	for _, candidate := range candidates {
 		p.candidate(candidate)
 	}
-	return schema.Prompt{System: text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.identity())
+	return work.Prompt{System: prompts.Text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.Identity())
 }
 
 // namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.
-func namedSnippets(snippets []schema.Snippet, candidates []Candidate, code []Passage) []schema.Snippet {
-	return slices.DeleteFunc(slices.Clone(snippets), func(s schema.Snippet) bool {
+func namedSnippets(snippets []work.Snippet, candidates []Candidate, code []Passage) []work.Snippet {
+	return slices.DeleteFunc(slices.Clone(snippets), func(s work.Snippet) bool {
 		shown := s.Sibling == "" && slices.ContainsFunc(code, func(passage Passage) bool {
-			return passage.File.Path == s.Path && slices.ContainsFunc(passage.Spans, func(span schema.Span) bool { return span.Contains(s.Line) })
+			return passage.File.Path == s.Path && slices.ContainsFunc(passage.Spans, func(span work.Span) bool { return span.Contains(s.Line) })
 		})
 		return shown || !slices.ContainsFunc(candidates, func(c Candidate) bool {
 			f := c.Finding
@@ -75,16 +77,16 @@ func namedSnippets(snippets []schema.Snippet, candidates []Candidate, code []Pas
 }
 
 func (p *page) candidate(c Candidate) {
-	p.line(`<candidate id="%s" severity="%s" kind="%s">`, c.ID, c.Finding.Severity, c.Finding.Kind)
-	p.data(describeFinding(c.Finding))
-	p.line("</candidate>")
+	p.Line(`<candidate id="%s" severity="%s" kind="%s">`, c.ID, c.Finding.Severity, c.Finding.Kind)
+	p.Data(describeFinding(c.Finding))
+	p.Line("</candidate>")
 }
 
 func (p *page) passages(code []Passage) {
 	for _, passage := range code {
 		if runs := passage.File.Listing(passage.Spans); len(runs) > 0 {
 			p.fileHeading(passage.File)
-			p.fenced(listing(runs))
+			p.Fenced(listing(runs))
 		}
 	}
 }
@@ -93,7 +95,7 @@ func describeFinding(f schema.Finding) string {
 	var out strings.Builder
 	field := func(label, value string) {
 		if value != "" {
-			fmt.Fprintf(&out, "%s: %s\n", label, clip(value, longestRemark))
+			fmt.Fprintf(&out, "%s: %s\n", label, prompts.Clip(value, longestRemark))
 		}
 	}
 	switch {

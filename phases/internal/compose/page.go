@@ -1,0 +1,23 @@
+// Package compose chooses what each call shows its model, and lays it out.
+package compose
+
+import (
+	"fmt"
+
+	"gh-review/prompts"
+	"gh-review/schema"
+)
+
+// page is a prompt under construction.
+type page struct{ prompts.Page }
+
+// Version identifies the instructions of the calls that cannot be planned ahead.
+func Version() string { return schema.Hash(prompts.Text("checker"), prompts.Text("adjudicator")) }
+
+// firstOf returns at most limit items, and then a count of the rest.
+func firstOf(items []string, limit int) []string {
+	if len(items) <= limit {
+		return items
+	}
+	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
+}

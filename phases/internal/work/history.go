@@ -1,0 +1,31 @@
+package work
+
+import "gh-review/schema"
+
+// Earlier is what previous reviews of a target leave for the next one. It is never a verdict.
+type Earlier struct {
+	Head     string           // the revision last reviewed; empty if there was none
+	Thorough bool             // that review was neither quick nor narrowed
+	Standing []schema.Finding // to be checked again
+	Closed   []schema.Finding // fixed at some time, and recognised if they return
+}
+
+// Discussion is what people and CI have said on a pull request. It is context, never a verdict.
+type Discussion struct {
+	Remarks []Remark
+	Checks  []CheckRun
+}
+
+// Remark is a review, a comment or a message in a thread, by anyone but this program.
+type Remark struct {
+	Author   string
+	Path     string // of a thread
+	State    string // of a review
+	Resolved bool
+	Body     string
+}
+
+// CheckRun is one CI check of the head.
+type CheckRun struct {
+	Name, State string
+}
