@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/pretty"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v3"
 )
 
 // fault is a parser's first complaint.
