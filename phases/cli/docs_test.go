@@ -48,10 +48,8 @@ func flagsIn(page string) (names []string) {
 
 func allFlags() []string {
 	names := []string{"setup"} // read as the command, before any flag is parsed
-	for _, c := range commands() {
-		(&invocation{command: c}).flagSet().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	everyFlag().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
 }
 
 func TestEveryFlagIsDocumented(t *testing.T) {

@@ -27,20 +27,10 @@ type invocation struct {
 }
 
 func parse(args []string) (invocation, error) {
-	all := commands()
-	in := invocation{command: all[0]}
-	if len(args) > 0 && args[0] == "help" {
-		args = append(slices.Clone(args[1:]), "--help")
-	}
-	if at := slices.Index(args, "--setup"); at >= 0 {
-		args = slices.Concat([]string{"setup"}, args[:at], args[at+1:])
-	}
-	if at := slices.IndexFunc(all, func(c command) bool { return len(args) > 0 && c.name != "" && c.name == args[0] }); at >= 0 {
-		in.command, args = all[at], args[1:]
-	}
-	in.args = args
+	var in invocation
+	in.command, in.args = findCommand(args)
 	flags := in.flagSet()
-	err := flags.Parse(args)
+	err := flags.Parse(in.args)
 	if err == nil && !in.help {
 		err = in.check(flags)
 	}
@@ -48,6 +38,46 @@ func parse(args []string) (invocation, error) {
 		return in, fmt.Errorf("%w (see `%s --help`)", err, in.command.path())
 	}
 	return in, nil
+}
+
+// findCommand returns the command that args name, and the arguments that are left for it.
+func findCommand(args []string) (command, []string) {
+	if word, rest := cutFirstWord(args); word == "help" {
+		args = slices.Concat([]string{"--help"}, rest)
+	}
+	if at := slices.Index(args, "--setup"); at >= 0 {
+		args = slices.Concat([]string{"setup"}, args[:at], args[at+1:])
+	}
+	word, rest := cutFirstWord(args)
+	all := commands()
+	for _, sub := range all[1:] {
+		if sub.name == word {
+			return sub, rest
+		}
+	}
+	return all[0], args
+}
+
+// cutFirstWord takes out the first argument that is neither a flag nor a flag's value.
+// It does not look past "--", which is how to name a branch that is called like a command.
+func cutFirstWord(args []string) (word string, rest []string) {
+	flags := everyFlag()
+	flags.SetInterspersed(false)
+	err := flags.ParseAll(args, func(*pflag.Flag, string) error { return nil })
+	if err != nil || flags.NArg() == 0 || flags.ArgsLenAtDash() == 0 {
+		return "", args
+	}
+	at := len(args) - flags.NArg()
+	return args[at], slices.Concat(args[:at], args[at+1:])
+}
+
+// everyFlag tells which flags take a value, before the command is known.
+func everyFlag() *pflag.FlagSet {
+	flags := new(invocation).flagSet()
+	for _, c := range commands() {
+		flags.AddFlagSet((&invocation{command: c}).flagSet())
+	}
+	return flags
 }
 
 func (in *invocation) flagSet() *pflag.FlagSet {
