@@ -24,7 +24,7 @@ type quirks struct {
 
 func (s *Server) quirksOf(model string) (q quirks, err error) {
 	for _, name := range []string{model, "any"} {
-		data, err := os.ReadFile(filepath.Join(s.dir, "quirks", name+".json"))
+		data, err := s.use("quirks/" + name + ".json")
 		if !errors.Is(err, fs.ErrNotExist) {
 			return q, errors.Join(err, decodeStrictly(data, &q))
 		}

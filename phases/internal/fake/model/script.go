@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,7 +15,7 @@ import (
 // script finds the response to the nth request of a call.
 func (s *Server) script(name string, nth int, asked chat) (response, error) {
 	for _, file := range scriptFiles(name, nth) {
-		data, err := os.ReadFile(filepath.Join(s.dir, file))
+		data, err := s.use(file)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			continue

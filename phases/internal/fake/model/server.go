@@ -18,6 +18,8 @@
 // The file log/calls gets a line "NAME MODEL" for each request, and
 // log/NAME.prompt holds a call's latest prompt and log/NAME.request its URL, headers
 // and body. Under chaos, log/paid-twice appears if a question is answered twice.
+//
+// [Server.Unused] lists the replies and quirks that no request used.
 package model
 
 import (
@@ -52,11 +54,12 @@ type Server struct {
 	calls  []Request
 	counts map[string]int
 	paid   map[string]bool
+	used   map[version]bool // false for one that was only noticed
 }
 
 // New returns a server that answers from the files in dir.
 func New(dir string) *Server {
-	return &Server{dir: dir, counts: map[string]int{}, paid: map[string]bool{}}
+	return &Server{dir: dir, counts: map[string]int{}, paid: map[string]bool{}, used: map[version]bool{}}
 }
 
 // Calls lists the requests so far, refused ones included.
