@@ -27,6 +27,9 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+// raceDetector is set when the tests are built with -race. The binary then is too.
+var raceDetector bool
+
 func build(project, bin string) error {
 	// `go test` reuses a result unless a file that the test looked at has changed.
 	for _, source := range []string{"main.go", "phases", "prompts", "schema", "script"} {
@@ -38,8 +41,12 @@ func build(project, bin string) error {
 			return err
 		}
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(bin, "gh-review"), ".")
-	cmd.Dir, cmd.Env = project, append(os.Environ(), "CGO_ENABLED=0")
+	race, cgo := "-race=false", "CGO_ENABLED=0"
+	if raceDetector {
+		race, cgo = "-race", "CGO_ENABLED=1"
+	}
+	cmd := exec.Command("go", "build", race, "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(bin, "gh-review"), ".")
+	cmd.Dir, cmd.Env = project, append(os.Environ(), cgo)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -122,7 +129,11 @@ func (w *world) do(name string, args []string, out io.Writer) error {
 	if len(args) < a.required {
 		return fmt.Errorf("usage: %s %s", name, a.usage)
 	}
-	return a.run(w, args, out)
+	// Any line may have written a reply, and any may replace it.
+	if err := w.model.Notice(); err != nil {
+		return err
+	}
+	return errors.Join(a.run(w, args, out), w.model.Notice())
 }
 
 func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {

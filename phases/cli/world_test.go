@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -60,6 +62,7 @@ func setUp(env *testscript.Env, project, bin string) error {
 	w := &world{work: env.WorkDir, project: project}
 	w.hub, w.model = hub.New(w.path(".hub")), model.New(w.path("replies"))
 	env.Values[worldKey{}] = w
+	env.Defer(func() { w.checkAtEnd(env.T().(testing.TB)) })
 	socket, err := w.serveHub(env)
 	if err != nil {
 		return err
@@ -70,6 +73,7 @@ func setUp(env *testscript.Env, project, bin string) error {
 		"GH_CONFIG_DIR="+w.path("home/.config/gh"), "GH_TOKEN=test-token",
 		"GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1", "GH_NO_EXTENSION_UPDATE_NOTIFIER=1",
 		"GH_REVIEW_STATE_DIR="+w.path("state"), "GH_REVIEW_BASE_URL="+serve(env, w.answerModel)+"/v1", "GH_REVIEW_API_KEY=test-key",
+		"GORACE=atexit_sleep_ms=0 log_path='"+w.path(raceLog)+"'",
 		"GH_REVIEW_MODEL=claude-sonnet-4-6", "GH_REVIEW_SECOND_MODEL=gpt-5.4", "GH_REVIEW_ADJUDICATOR=claude-opus-4-6",
 	)
 	proxy := serve(env, w.proxy)
@@ -78,10 +82,28 @@ func setUp(env *testscript.Env, project, bin string) error {
 	}
 	w.setupEnv = env.Vars
 	return errors.Join(
-		os.MkdirAll(w.path("bin"), 0o755), os.MkdirAll(w.path("replies"), 0o755),
+		os.MkdirAll(w.path("bin"), 0o755), os.MkdirAll(w.path("replies"), 0o755), w.model.Notice(),
 		write(w.path("home/.gitconfig"), fmt.Sprintf(gitConfig, w.path(".hub"))),
 		write(w.path("home/.config/gh/config.yml"), "version: 1\nhttp_unix_socket: "+socket+"\n"),
 	)
+}
+
+// raceLog starts the name of each file in which a binary reports a data race. A file is
+// found even when the program was killed, or the script ignores its exit code.
+const raceLog = ".data-race"
+
+// checkAtEnd fails a script for what none of its lines can see.
+func (w *world) checkAtEnd(t testing.TB) {
+	if !t.Failed() && !t.Skipped() { // or else it stopped before it could use its replies
+		if err := w.model.Unused(); err != nil {
+			t.Error(err)
+		}
+	}
+	logs, _ := filepath.Glob(w.path(raceLog + ".*"))
+	for _, log := range logs {
+		report, _ := os.ReadFile(log)
+		t.Errorf("the binary has a data race:\n%s", report)
+	}
 }
 
 func serve(env *testscript.Env, handler http.HandlerFunc) string {
@@ -110,6 +132,9 @@ func (w *world) serveHub(env *testscript.Env) (string, error) {
 }
 
 func (w *world) answerModel(out http.ResponseWriter, r *http.Request) {
+	// The body is read first, so that a request whose hook ends the program still uses its reply.
+	body, _ := io.ReadAll(r.Body) // the fake refuses one that was cut off
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	w.arrived("model", r.Header.Get("X-Review-Call"))
 	w.model.ServeHTTP(out, r)
 }
