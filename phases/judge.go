@@ -1,115 +1,98 @@
 package phases
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
-	"gh-review/phases/internal/diff"
-	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/refine"
 	"gh-review/phases/review"
-	"gh-review/phases/trace"
-	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
 
-// judge is the three rounds of model calls. Nothing is asked about a revision that is already stale.
-func (r *run) judge(ctx context.Context) (schema.Review, error) {
-	if err := r.begin(); err != nil {
-		return schema.Review{}, err
-	}
-	for _, round := range []func(context.Context) error{r.readBrief, r.reviewAndCheck, r.adjudicate} {
-		if err := r.reread(ctx); err != nil {
-			return schema.Review{}, err
-		}
-		if err := cmp.Or(round(ctx), ctx.Err()); err != nil {
-			return schema.Review{}, err
-		}
-	}
-	result := verdict.Decide(secret.WithoutPrivateQuotes(r.draft(), r.dossier))
-	result.Findings = r.converge(ctx, result.Findings)
-	return verdict.Decide(result), nil
+// judged is what has been found so far. Each round returns a new one.
+type judged struct {
+	dossier   work.Dossier
+	brief     schema.Brief
+	sightings []work.Sighting
+	items     []schema.Item
+	findings  []schema.Finding
+	fixed     []schema.Finding
+	gaps      []schema.Gap
+	notes     []string
 }
 
-func (r *run) readBrief(ctx context.Context) error {
-	if r.Quick {
-		return nil
+// round is model calls that run side by side.
+type round func(context.Context, prepared, *llm.Client, judged) (judged, error)
+
+func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
+	if c.Quick {
+		return j, nil
 	}
-	r.console.Step("Reading the change")
-	brief, gaps := checklist.Brief(ctx, r.client, r.dossier, r.roles.First)
-	premises, doubts := checklist.Premises(r.dossier.Trace.Premises, brief)
-	r.brief, r.dossier.Summary, r.dossier.Trace.Premises = brief, brief.Summary, premises
-	r.dossier.Request.Criteria = checklist.Criteria(r.dossier.Request.Criteria, brief)
-	r.sightings, r.gaps = append(r.sightings, doubts...), append(r.gaps, gaps...)
-	return nil
+	c.console.Step("Reading the change")
+	brief, gaps := checklist.Brief(ctx, client, j.dossier, c.roles.First)
+	premises, doubts := checklist.Premises(j.dossier.Trace.Premises, brief)
+	j.brief = brief
+	j.dossier.Summary = brief.Summary
+	j.dossier.Trace.Premises = premises
+	j.dossier.Request.Criteria = checklist.Criteria(j.dossier.Request.Criteria, brief)
+	j.sightings = slices.Concat(j.sightings, doubts)
+	j.gaps = slices.Concat(j.gaps, gaps)
+	return j, nil
 }
 
-func (r *run) reviewAndCheck(ctx context.Context) error {
-	r.console.Step("Reviewing")
+func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
+	c.console.Step("Reviewing")
 	var reviewed review.Result
 	var checked checklist.Result
-	var round sync.WaitGroup
-	round.Go(func() { reviewed = review.Run(ctx, r.client, r.dossier, r.panel()) })
-	round.Go(func() { checked = r.checker().Run(ctx, r.entries()) })
-	round.Wait()
-	r.items, r.sightings = checked.Items, slices.Concat(r.sightings, reviewed.Sightings, checked.Sightings)
-	r.gaps, r.notes = slices.Concat(r.gaps, reviewed.Gaps, checked.Gaps), append(r.notes, reviewed.Notes...)
-	return r.refine(ctx)
+	var both sync.WaitGroup
+	both.Go(func() { reviewed = review.Run(ctx, client, j.dossier, c.panel()) })
+	both.Go(func() { checked = c.checker(client, j.dossier).Run(ctx, j.entries()) })
+	both.Wait()
+	j.items = checked.Items
+	j.sightings = slices.Concat(j.sightings, reviewed.Sightings, checked.Sightings)
+	j.gaps = slices.Concat(j.gaps, reviewed.Gaps, checked.Gaps)
+	j.notes = slices.Concat(j.notes, reviewed.Notes)
+	return refined(ctx, c, j)
 }
 
-func (r *run) adjudicate(ctx context.Context) error {
-	r.console.Step("Checking the findings")
-	judge := adjudicate.Judge{Client: r.client, Model: r.roles.Adjudicator, Dossier: r.dossier, Head: r.head, Threshold: r.Threshold, Serve: r.serve}
-	findings, gaps := judge.Run(ctx, r.findings)
-	r.items, findings = checklist.Reconcile(r.items, findings)
-	r.findings, r.fixed = r.recheck().Settle(findings)
-	r.gaps = append(r.gaps, gaps...)
-	return nil
+// refined makes findings of all that has been seen so far, and of what earlier reviews left.
+func refined(ctx context.Context, c prepared, j judged) (judged, error) {
+	files, err := c.head.Files(ctx, j.dossier.Change, refine.Paths(j.sightings))
+	findings := refine.Findings(j.dossier, files, j.sightings)
+	j.findings = j.recheck().Carry(refine.Dismiss(findings, j.dossier.Memories))
+	return j, err
 }
 
-// refine makes findings of all that has been seen so far, and of what earlier reviews left.
-func (r *run) refine(ctx context.Context) error {
-	files, err := r.head.Files(ctx, r.dossier.Change, refine.Paths(r.sightings))
-	findings := refine.Findings(r.dossier, files, r.sightings)
-	r.findings = r.recheck().Carry(refine.Dismiss(findings, r.dossier.Memories))
-	return err
+func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
+	c.console.Step("Checking the findings")
+	judge := adjudicate.Judge{Client: client, Model: c.roles.Adjudicator, Dossier: j.dossier, Head: c.head, Threshold: c.threshold, LookUp: c.lookUps.Serve}
+	findings, gaps := judge.Run(ctx, j.findings)
+	j.items, findings = checklist.Reconcile(j.items, findings)
+	j.findings, j.fixed = j.recheck().Settle(findings)
+	j.gaps = slices.Concat(j.gaps, gaps, c.lookUps.Gaps())
+	return j, nil
 }
 
-// converge needs the files as the previous review saw them. Without them, every suggestion stays.
-func (r *run) converge(ctx context.Context, findings []schema.Finding) []schema.Finding {
-	earlier := r.dossier.Earlier
-	isNewSuggestion := func(f schema.Finding) bool { return f.History == schema.Fresh && f.Severity == schema.Suggestion }
-	if !earlier.Thorough || !slices.ContainsFunc(findings, isNewSuggestion) {
-		return findings
+// certainCalls lists the calls that are made whatever the models answer.
+func certainCalls(c prepared) []llm.Call {
+	var calls []llm.Call
+	if !c.Quick {
+		calls = append(calls, checklist.BriefCall(c.dossier, c.roles.First))
 	}
-	previous, err := diff.NewSnapshot(ctx, r.pinned.Repo, earlier.Head)
-	if err != nil && r.pinned.FetchCommit(ctx, earlier.Head) {
-		previous, err = diff.NewSnapshot(ctx, r.pinned.Repo, earlier.Head)
-	}
-	if err != nil {
-		return findings
-	}
-	before, _ := previous.Read(ctx, refine.PathsOf(findings)...)
-	return refine.Converge(findings, before)
+	return slices.Concat(calls, review.Calls(c.dossier, c.panel()), c.checker(c.client, c.dossier).Calls(c.entries()))
 }
 
-func (r *run) panel() review.Panel {
-	return review.Panel{Roles: r.roles, Quick: r.Quick}
+func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, Quick: c.Quick} }
+
+func (c prepared) checker(client *llm.Client, d work.Dossier) checklist.Checker {
+	return checklist.Checker{Client: client, Model: c.roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}
 }
 
-func (r *run) entries() []checklist.Entry { return checklist.Build(r.dossier, r.brief.Checklist) }
+func (j judged) entries() []checklist.Entry { return checklist.Build(j.dossier, j.brief.Checklist) }
 
-func (r *run) checker() checklist.Checker {
-	return checklist.Checker{Client: r.client, Model: r.roles.Second, Dossier: r.dossier, Head: r.head, Serve: r.serve}
-}
-
-func (r *run) recheck() refine.Recheck { return refine.Recheck{Dossier: r.dossier, Items: r.items} }
-
-func (r *run) serve(ctx context.Context, requests []string) []work.Snippet {
-	return trace.Serve(ctx, r.head, requests)
-}
+func (j judged) recheck() refine.Recheck { return refine.Recheck{Dossier: j.dossier, Items: j.items} }

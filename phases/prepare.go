@@ -3,177 +3,180 @@ package phases
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/gather"
-	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
-	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/llm"
-	"gh-review/phases/internal/store"
-	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/lookup"
+	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
-	"gh-review/phases/scope"
+	"gh-review/phases/refine"
 	"gh-review/phases/trace"
 	"gh-review/schema"
 )
 
-// run carries each phase's output to the next. The phases themselves never see it.
-type run struct {
-	Options
-	console            *ui.Console
-	client             *llm.Client
-	roles              llm.Roles
-	noModel            error // why there are no roles
-	pinned             scope.Pinned
-	store              store.Target
-	lint               []mechanical.LintResult
-	asked              *gather.Asked
-	posted             *onGitHub
-	plan, architecture string
+// prepared is a change with all that can be known of it without a model.
+type prepared struct {
+	settings
+	target
+	judged // by the mechanical checks and earlier reviews alone
 
-	unlock   func()
-	replies  store.Target // where model replies are kept
-	memoryOf store.Target // whose repository's memory applies
-	offshoot bool         // it reviews the fix branch, and leaves nothing to remember
-	blind    bool         // it is told of no earlier review
-	journal  work.Journal
-	memories []schema.Memory
-	useBrain bool
-	inputs   string // the fingerprint
-	basis    int    // the stored review that this one re-checks, counted from 1
-
-	workspace string // an absolute folder, or empty
-	settings  config.Settings
+	config    gather.Config
+	threshold schema.Severity
 	stack     []string
-
-	head, base *diff.Snapshot
-	dossier    work.Dossier
-	tooLarge   bool // and nobody agreed to go on
-
-	brief     schema.Brief
-	sightings []work.Sighting
-	items     []schema.Item
-	findings  []schema.Finding
-	fixed     []schema.Finding
-	gaps      []schema.Gap
-	notes     []string
+	head      *diff.Snapshot
+	lookUps   *lookup.Server
+	private   secret.Private
+	inputs    string // a hash of all that the findings depend on, apart from earlier reviews
+	basis     int    // the stored review that this one re-checks, counted from 1
+	tooLarge  bool   // and nobody agreed to go on
 }
 
-// start pins the change and chooses the models.
-func start(ctx context.Context, options Options, console *ui.Console) (*run, error) {
-	options.Limits.Observer = console
-	r := &run{Options: options, console: console, unlock: func() {}, client: llm.NewClient(options.Limits)}
-	if options.Triage && !console.Interactive() {
-		return nil, errors.New("--triage asks you about each finding, so it needs a terminal: run it in one, or use --post or --pending")
+// parts is what the phases of prepare made.
+type parts struct {
+	change    work.Change
+	head      *diff.Snapshot
+	config    gather.Config
+	standards gather.Standards
+	traced    trace.Result
+	chunks    []schema.Chunk
+	measured  []work.Sighting
+}
+
+// assemble puts the parts together, with the flags laid over the repository's settings.
+func assemble(s settings, t target, p parts) prepared {
+	asked := t.asked()
+	c := prepared{
+		settings: s, target: t, config: p.config, stack: p.standards.Stack.Names, head: p.head,
+		threshold: cmp.Or(s.Threshold, p.config.Threshold, schema.Critical),
+		lookUps:   lookup.New(p.change, p.head),
 	}
-	err := r.takeUserConfig()
+	c.dossier = work.Dossier{
+		Change: p.change, Chunks: p.chunks, Trace: p.traced.Trace, Request: asked.Request,
+		Rules: p.standards.Rules, Versions: p.standards.Stack.Versions,
+		Focus:      work.Union(p.config.Focus, s.Focus),
+		Exceptions: work.Union(p.config.Exceptions, s.Exceptions),
+		Hints:      slices.DeleteFunc(slices.Clone(p.measured), func(s work.Sighting) bool { return !mechanical.IsSizeHint(s) }),
+	}
+	c.dossier.Request.Bar = p.config.QualityBar
+	c.sightings = slices.Concat(p.measured, p.traced.Sightings)
+	c.gaps = slices.Concat(plan.Gaps(p.change.Files), p.traced.Gaps, asked.Gaps)
+	c.notes = work.Union(p.config.Warnings, asked.Notes, p.standards.Notes)
+	c.inputs = fingerprint(c)
+	return c
+}
+
+func fingerprint(c prepared) string {
+	d := c.dossier
+	parts := []string{
+		compose.Version(), c.roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
+		fmt.Sprint(d.Request.Departures, c.sightings, c.gaps, c.Scope.Paths),
+	}
+	for _, call := range certainCalls(c) {
+		parts = append(parts, call.Key())
+	}
+	return schema.Hash(parts...)
+}
+
+func (c prepared) question() history.Question {
+	onlyPosts := c.noModel != nil && (c.Post || c.Pending)
+	return history.Question{Subject: c.Subject, Inputs: c.inputs, AnyInputs: onlyPosts, Fresh: c.Fresh}
+}
+
+func (c prepared) mayAskModels() bool { return c.hasModels() && !c.tooLarge }
+
+// withHistory adds what earlier reviews, and people, have said.
+func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
+	if !c.isBlind {
+		posted := c.posted()
+		c.gaps, c.notes = slices.Concat(c.gaps, posted.gaps), slices.Concat(c.notes, posted.notes)
+		c.dossier.Discussion = posted.discussion
+		c.dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Earlier)
+		if c.dossier.Memories, err = c.memory.Recall(); err != nil {
+			return c, err
+		}
+	}
+	if c.mayAskModels() {
+		c.dossier.Recollections = c.memory.AskBrain(ctx, c.dossier.Reviewed())
+	}
+	c.private = secret.PrivateText(c.dossier)
+	files, err := c.head.Files(ctx, c.dossier.Change, refine.PathsOf(c.dossier.Earlier.Standing))
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	if r.plan, err = readDocument("plan", options.Plan); err != nil {
-		return nil, err
-	}
-	if r.architecture, err = readDocument("architecture", options.Architecture); err != nil {
-		return nil, err
-	}
-	if r.pinned, err = scope.Pin(ctx, options.Scope, console); err != nil {
-		return nil, err
-	}
-	if (options.Post || options.Pending) && r.pinned.PullRequest == nil {
-		return nil, errors.New("--post or --pending needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
-	}
-	if r.lint, err = mechanical.ReadLint(options.Lint, r.pinned.Repo.Root); err != nil {
-		return nil, err
-	}
-	if r.store, err = store.Open(r.pinned.Subject, r.pinned.Repo.CommonDir); err != nil {
-		return nil, err
-	}
-	r.replies, r.memoryOf = r.store, r.store
-	return r, r.openStore(ctx)
+	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, c.dossier.Earlier.Standing)
+	c.judged, err = refined(ctx, c, c.judged)
+	return c, cmp.Or(ctx.Err(), err)
 }
 
-// prepare does all that needs no model.
-func (r *run) prepare(ctx context.Context) error {
-	var change work.Change
-	reads, reading := errgroup.WithContext(ctx)
-	reads.Go(func() (err error) { change, err = r.pinned.Load(reading, r.Scope.Paths); return err })
-	reads.Go(func() (err error) {
-		r.head, err = diff.NewSnapshot(reading, r.pinned.Repo, r.pinned.Subject.Head)
-		return err
-	})
-	reads.Go(func() (err error) {
-		r.base, err = diff.NewSnapshot(reading, r.pinned.Repo, r.pinned.Subject.Base)
-		return err
-	})
-	reads.Go(func() error { return r.gatherRequest(reading) })
-	reads.Go(func() error { r.readGitHub(reading); return nil })
-	err := reads.Wait()
-	if err != nil {
+// announce gives the warnings about settings, and leaves in the store what the journal cannot give:
+// the names of the change's branch, and a checkout if one is wanted.
+func announce(ctx context.Context, c prepared) error {
+	for _, warning := range c.config.Warnings {
+		c.console.Warn(warning)
+	}
+	if c.onlyReads() && !c.Worktree {
+		return nil // it holds no lock
+	}
+	if err := c.log.Target.NoteBranch(c.BranchNames()); err != nil || !c.Worktree {
 		return err
 	}
-	if err := r.configure(ctx, change); err != nil {
-		return err
+	dir := c.log.Target.Worktree()
+	if err := c.CheckOut(ctx, dir); err != nil {
+		c.console.Warn(fmt.Sprintf("The worktree %s is not at the reviewed head: %v.", dir, err))
+		return ctx.Err()
 	}
-	if change.Files, err = plan.Skip(ctx, r.base, change.Files, r.settings.Ignore); err != nil {
-		return err
-	}
-	change.Files = trace.Survey(change.Files)
-	r.dossier = work.Dossier{Change: change, Focus: r.Focus, Exceptions: r.Exceptions}
-	r.takeRequest()
-	if err := r.gatherRules(ctx); err != nil {
-		return err
-	}
-	traced := trace.Run(ctx, trace.Input{Change: change, Head: r.head, Workspace: r.workspace})
-	r.dossier.Trace = traced.Trace
-	r.dossier.Chunks = plan.Chunks(r.dossier, r.owners())
-	r.gaps = slices.Concat(plan.Gaps(change.Files), traced.Gaps, r.asked.Gaps)
-	r.sightings = append(mechanical.Check(change.Files, mechanical.Options{Lint: r.lint, StrictSize: r.settings.QualityBar.SizeLimits}), traced.Sightings...)
-	r.dossier.Hints = slices.DeleteFunc(slices.Clone(r.sightings), func(s work.Sighting) bool { return !mechanical.IsSizeHint(s) })
-	r.inputs = r.fingerprint()
-	if err := r.takeHistory(ctx); err != nil {
-		return err
-	}
-	return cmp.Or(ctx.Err(), r.refine(ctx))
-}
-
-// agreeOnSize shows an oversize plan, and lets the user narrow it or go on.
-func (r *run) agreeOnSize(ctx context.Context) error {
-	for plan.Oversize(r.dossier.Chunks) && !r.Yes && !r.DryRun && r.mayAskModels() {
-		chunks := r.dossier.Chunks
-		size := fmt.Sprintf("%s in %s", english.Count(plan.Lines(chunks), "changed line"), english.Count(len(chunks), "chunk"))
-		for _, chunk := range chunks {
-			r.console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, english.Count(chunk.Lines, "line"), english.Enumerate(chunk.Files)))
-		}
-		if !r.console.Interactive() {
-			r.tooLarge = true
-			r.gaps = append(r.gaps, schema.Gap{Kind: schema.Oversize, Detail: "The plan has " + size + ". Narrow it with --scope, or go on with --yes."})
-			return nil
-		}
-		all := fmt.Sprintf("Review all of it, in waves (%s)", english.Count(len(r.calls()), "call"))
-		choice, err := r.console.Select("This is a large change: "+size+".", []string{all, "Narrow it to some paths", "Cancel"}, 0)
-		if choice == 0 || err != nil {
-			return err
-		} else if choice == 2 {
-			return ui.ErrCancelled
-		}
-		paths, err := r.console.Input("Paths to review, separated by spaces:", "")
-		if err != nil {
-			return err
-		}
-		r.Scope.Paths = strings.Fields(paths)
-		if err := r.prepare(ctx); err != nil {
-			return err
-		}
-	}
+	c.console.Info("Worktree: " + dir)
 	return nil
 }
 
-func (r *run) mayAskModels() bool { return r.noModel == nil && !r.NoModel && !r.tooLarge }
+// agreeOnSize returns the change as the user wants it reviewed.
+func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
+	if !plan.Oversize(c.dossier.Chunks) || c.Yes || c.DryRun || !c.mayAskModels() {
+		return c, nil
+	}
+	agreed, err := plan.Agree(c.console, c.dossier.Chunks, len(certainCalls(c)))
+	if err != nil || !agreed.Narrowed {
+		c.tooLarge = len(agreed.Gaps) > 0
+		c.gaps = slices.Concat(c.gaps, agreed.Gaps)
+		return c, err
+	}
+	narrowed := c.settings
+	narrowed.Scope.Paths = agreed.Paths
+	if c, err = prepare(ctx, narrowed, c.target); err != nil {
+		return c, err
+	}
+	return agreeOnSize(ctx, c)
+}
+
+// replay returns the stored review if it answers this run.
+func replay(c prepared) (schema.Record, bool) {
+	record, found := history.Replay(c.log.Journal(), c.question())
+	if !found || c.onlyReads() {
+		return schema.Record{}, false
+	}
+	if !c.isFixBranch {
+		c.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
+	}
+	record.Review.Artifacts = c.log.Target.Dir
+	return record, true
+}
+
+// begin marks the start of model calls, so that a full disk is found before anything is paid for.
+func begin(c prepared) (_ *llm.Client, err error) {
+	reuse := !c.Fresh
+	subject, interrupted := c.log.Journal().Interrupted()
+	if reuse && interrupted && subject.Head == c.Subject.Head && !c.isFixBranch {
+		if reuse, err = c.console.Confirm("Resume the interrupted review of this revision?", true); err != nil {
+			return nil, err
+		}
+	}
+	err = c.log.Append(schema.Event{Subject: c.Subject, Started: &schema.Start{Chunks: c.dossier.Chunks}})
+	return c.client.WithStore(c.replies, reuse), err
+}

@@ -1,117 +1,123 @@
 package phases
 
 import (
-	"errors"
+	"context"
 	"slices"
 
 	"gh-review/phases/adjudicate"
 	"gh-review/phases/checklist"
 	"gh-review/phases/gate"
+	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
-	"gh-review/phases/review"
+	"gh-review/phases/plan"
+	"gh-review/phases/refine"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
 
+// Outcome is a review and what became of it.
+type Outcome struct {
+	Review schema.Review
+	Done   []string // what was posted, pushed or applied, as sentences
+	// NeedsKey is why no model could be used. The review's gaps say so too.
+	NeedsKey error
+}
+
+// decide gives a review its verdict. Every review that is shown, stored or posted
+// comes from here, so this is the one place where private text is taken out.
+func (c prepared) decide(review schema.Review) schema.Review {
+	return verdict.Decide(c.private.Scrub(review))
+}
+
+func (c prepared) record(review schema.Review) schema.Record {
+	return schema.Record{Review: review, Inputs: c.inputs, Basis: c.basis}
+}
+
 // draft is the review as far as it has got, without a verdict.
-func (r *run) draft() schema.Review {
-	d := r.dossier
-	draft := schema.Review{
-		Version: schema.ReviewVersion, Subject: d.Change.Subject, Title: d.Change.Title,
-		Overview: schema.Overview{Summary: r.brief.Summary, Risk: r.brief.Risk, Changes: r.brief.Changes},
-		Tickets:  d.Request.PublicTickets(), Departures: d.Request.Departures,
-		Files: r.fileEntries(), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(), Criteria: d.Request.Criteria, Checklist: r.items, Findings: r.findings,
-		PreviousHead: d.Earlier.Head, Fixed: r.fixed,
-		Coverage: schema.Coverage{Gaps: slices.Clone(r.gaps)}, Usage: r.client.Usage(), Artifacts: r.store.Dir,
-		Run: schema.Run{Threshold: r.Threshold, Quick: r.Quick, Scope: r.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions, Notes: r.notes},
+func draft(c prepared, j judged) schema.Review {
+	d := j.dossier
+	review := schema.Review{
+		Version: schema.ReviewVersion, Subject: c.Subject, Title: d.Change.Title,
+		Overview: schema.Overview{Summary: j.brief.Summary, Risk: j.brief.Risk, Changes: j.brief.Changes},
+		Files:    plan.Entries(d, j.brief.Files), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(),
+		Tickets: d.Request.PublicTickets(), Departures: d.Request.Departures, Criteria: d.Request.Criteria, Checklist: j.items,
+		Findings: j.findings, Fixed: j.fixed, PreviousHead: d.Earlier.Head,
+		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.client.Usage(), Artifacts: c.log.Target.Dir,
+		Run: schema.Run{
+			Threshold: c.threshold, Quick: c.Quick, Scope: c.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions,
+			Config: c.config.Source, Stack: c.stack, Versions: d.Versions, Rules: compose.RulesUsed(d), Notes: j.notes,
+		},
 	}
-	r.describeRules(&draft.Run)
+	if c.hasModels() {
+		review.Run.Models = c.roles.Describe()
+	} else if !c.NoModel && len(d.Chunks) > 0 {
+		review.Coverage.Gaps = slices.Concat(j.gaps, []schema.Gap{llm.NoModelGap(c.noModel)})
+	}
+	return review
+}
+
+// finished is the review after the last round.
+func finished(ctx context.Context, c prepared, j judged) schema.Review {
+	review := c.decide(draft(c, j))
+	if earlier := j.dossier.Earlier; earlier.Thorough && slices.ContainsFunc(review.Findings, refine.IsNewSuggestion) {
+		before := c.ReadAt(ctx, earlier.Head, refine.PathsOf(review.Findings))
+		review.Findings = refine.WithoutAfterthoughts(review.Findings, before)
+	}
+	return c.decide(review)
+}
+
+// unfinished is what was found before the adjudicator was asked. That is never a verdict.
+func unfinished(c prepared, j judged) schema.Review {
+	j.items = checklist.Items(j.entries())
+	j.findings = adjudicate.Unheard(j.findings, c.threshold)
+	review := draft(c, j)
+	review.Gates = gate.InForce(c.log.Journal(), c.Subject)
+	review = c.decide(review)
+	if c.NoModel {
+		return verdict.Withhold(review, schema.Mechanical, "")
+	}
+	return verdict.Withhold(review, schema.Incomplete, verdict.Obstacle(review))
+}
+
+// endWithoutModels ends a run that has nothing to ask, or may not ask.
+func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
+	outcome := Outcome{Review: unfinished(c, c.judged)}
 	switch {
-	case r.NoModel:
-	case r.noModel == nil:
-		draft.Run.Models = r.roles.Describe()
-	case len(d.Chunks) > 0:
-		kind := schema.NoModel
-		if errors.Is(r.noModel, llm.ErrKey) {
-			kind = schema.KeyMissing
+	case len(c.dossier.Chunks) == 0:
+		outcome.Review = verdict.NothingToReview(outcome.Review)
+		// If there once was something, the journal must learn that it is gone.
+		if _, reviewed := c.log.Journal().Latest(); reviewed && !c.onlyReads() && len(outcome.Review.Files) == 0 {
+			outcome.Review.Findings = nil
+			return outcome, keep(ctx, c, c.record(outcome.Review))
 		}
-		draft.Coverage.Gaps = append(draft.Coverage.Gaps, schema.Gap{Kind: kind, Detail: r.noModel.Error()})
+		return outcome, nil
+	case c.DryRun:
+		return Outcome{Review: planned(c, outcome.Review)}, nil
+	case !c.NoModel:
+		outcome.NeedsKey = c.noModel
 	}
-	return draft
+	return outcome, c.log.WriteReport(outcome.Review)
 }
 
-func (r *run) fileEntries() []schema.FileEntry {
-	chunks, notes := map[string]string{}, map[string]schema.FileNote{}
-	for _, chunk := range r.dossier.Chunks {
-		for _, path := range chunk.Files {
-			chunks[path] = chunk.ID
-		}
+// planned adds the calls that a run would make, and what they would cost.
+func planned(c prepared, review schema.Review) schema.Review {
+	if c.noModel != nil {
+		c.roles = llm.DefaultRoles()
 	}
-	for _, note := range r.brief.Files {
-		notes[note.Path] = note
-	}
-	var entries []schema.FileEntry
-	for _, file := range r.dossier.Change.Files {
-		added, removed := file.Counts()
-		entries = append(entries, schema.FileEntry{
-			Path: file.Path, Status: file.Status, Class: file.Class.Raise(notes[file.Path].Class), Chunk: chunks[file.Path],
-			Skipped: file.Skipped, Added: added, Removed: removed, Summary: notes[file.Path].Summary,
-		})
-	}
-	return entries
-}
-
-func (r *run) nothingToReview() schema.Review {
-	result := r.withoutModels()
-	if result.Reason = verdict.Obstacle(result); result.Reason != "" {
-		result.Status = schema.Incomplete
-		return result // all that changed is source too large to read
-	}
-	reason := "every changed file is skipped"
-	if len(result.Files) == 0 {
-		reason = "the diff is empty"
-	} else if !slices.ContainsFunc(result.Files, func(f schema.FileEntry) bool { return f.Skipped != schema.SkipOutOfScope }) {
-		reason = "no changed file matches --scope"
-	}
-	return verdict.Withhold(result, schema.Empty, reason)
-}
-
-// withoutModels reports what the mechanical checks found. That is never a verdict.
-func (r *run) withoutModels() schema.Review {
-	draft := r.draft()
-	draft.Checklist, draft.Gates = checklist.Items(r.entries()), gate.InForce(r.journal, draft.Subject)
-	draft.Findings = adjudicate.Unheard(draft.Findings, r.Threshold)
-	result := verdict.Decide(draft)
-	if r.NoModel {
-		return verdict.Withhold(result, schema.Mechanical, "")
-	}
-	return verdict.Withhold(result, schema.Incomplete, verdict.Obstacle(result))
-}
-
-// calls lists the calls that are certain to be made.
-func (r *run) calls() []llm.Call {
-	var calls []llm.Call
-	if !r.Quick {
-		calls = append(calls, checklist.BriefCall(r.dossier, r.roles.First))
-	}
-	return slices.Concat(calls, review.Calls(r.dossier, r.panel()), r.checker().Calls(r.entries()))
-}
-
-func (r *run) planned() schema.Review {
-	result := verdict.Withhold(r.withoutModels(), schema.Planned, "no model was called")
-	if r.noModel != nil {
-		r.roles = llm.DefaultRoles()
-	}
-	all := r.calls()
-	calls := slices.DeleteFunc(slices.Clone(all), func(call llm.Call) bool { return !r.Fresh && call.StoredIn(r.store) })
+	all := certainCalls(c)
+	calls := slices.DeleteFunc(slices.Clone(all), func(call llm.Call) bool { return !c.Fresh && call.StoredIn(c.replies) })
+	var notes []string
 	if stored := len(all) - len(calls); stored > 0 {
-		result.Run.Notes = append(result.Run.Notes, english.Count(stored, "more call")+" would be answered from the store.")
+		notes = append(notes, english.Count(stored, "more call")+" would be answered from the store.")
 	}
-	if evidence := r.gateEvidence(result); r.wantsGates() {
-		calls = append(calls, gate.Call(schema.Planner, evidence, r.roles.Adjudicator), gate.Call(schema.Architect, evidence, r.roles.Adjudicator))
+	notes = append(notes, "The checklist and adjudication each add a call if there is anything to check.")
+	if c.wantsGates() {
+		for _, which := range []schema.Gate{schema.Planner, schema.Architect} {
+			calls = append(calls, gate.Call(which, c.gateEvidence(review), c.roles.Adjudicator))
+		}
 	}
-	result.Run.Planned, result.Run.Estimate = llm.Estimate(calls, llm.UsualReplyTokens)
-	result.Run.Notes = append(result.Run.Notes, "The checklist and adjudication each add a call if there is anything to check.")
-	return result
+	review.Run.Planned, review.Run.Estimate = llm.Estimate(calls, llm.UsualReplyTokens)
+	review.Run.Notes = slices.Concat(review.Run.Notes, notes)
+	return verdict.Withhold(review, schema.Planned, "no model was called")
 }

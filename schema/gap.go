@@ -34,6 +34,7 @@ const (
 	CheckerFailed      GapKind = "checker_failed"
 	GateFailed         GapKind = "gate_failed"
 	PreviousUnread     GapKind = "previous_review_unread"
+	LookUpFailed       GapKind = "look_up_failed"
 	TraceFailed        GapKind = "trace_failed"
 	ChangedUnseen      GapKind = "changed_unseen"
 )

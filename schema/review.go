@@ -155,3 +155,9 @@ type Call struct {
 	Model       string `json:"model"`
 	InputTokens int    `json:"input_tokens"`
 }
+
+// LookUp is one thing that a model asked to see.
+type LookUp struct {
+	Call string `json:"call"`
+	Need string `json:"need"`
+}

@@ -27,8 +27,7 @@ type Judge struct {
 	Dossier   work.Dossier
 	Head      *diff.Snapshot
 	Threshold schema.Severity
-	// Serve finds the files and symbols that the adjudicator asks for.
-	Serve func(ctx context.Context, requests []string) []work.Snippet
+	LookUp    llm.LookUp
 
 	known []compose.Candidate // confirmed already, and shown only so that they are not repeated
 }
@@ -112,13 +111,11 @@ func (j Judge) ask(ctx context.Context, prompt work.Prompt, candidates []compose
 	for _, candidate := range candidates {
 		asked = append(asked, candidate.ID)
 	}
-	call := llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt}
+	call := llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt, LookUp: j.LookUp}
 	complete := func(reply schema.Rulings) error {
 		return schema.AnsweredOnce(asked, reply.Rulings, func(r schema.Ruling) string { return r.ID })
 	}
-	return llm.AskServed(ctx, j.Client, call, complete, func(need []string) work.Prompt {
-		return compose.WithServed(prompt, j.Serve(ctx, need))
-	})
+	return llm.Ask(ctx, j.Client, call, complete)
 }
 
 // apply records the rulings. ids holds each finding's candidate id, or "".

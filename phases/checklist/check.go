@@ -26,8 +26,7 @@ type Checker struct {
 	Model   llm.Model
 	Dossier work.Dossier
 	Head    *diff.Snapshot
-	// Serve finds the files and symbols that the checker asks for.
-	Serve func(ctx context.Context, requests []string) []work.Snippet
+	LookUp  llm.LookUp
 }
 
 // Result is the checked list. Each failure is also a sighting, so that it is
@@ -136,7 +135,7 @@ func (c Checker) revisited(ctx context.Context, batch []Entry) []compose.Passage
 }
 
 func (c Checker) call(batch []Entry, code []compose.Passage, budget int) llm.Call {
-	return llm.Call{Phase: "checks", Model: c.Model, Prompt: compose.Checks(c.Dossier, Items(batch), code, budget)}
+	return llm.Call{Phase: "checks", Model: c.Model, Prompt: compose.Checks(c.Dossier, Items(batch), code, budget), LookUp: c.LookUp}
 }
 
 func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) {
@@ -149,9 +148,7 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 	}
 	call := c.call(batch, c.revisited(ctx, batch), c.Model.PromptBytes())
 	for shrunk := 0; ; shrunk++ {
-		reply, err := llm.AskServed(ctx, c.Client, call, complete, func(need []string) work.Prompt {
-			return compose.WithServed(call.Prompt, c.Serve(ctx, need))
-		})
+		reply, err := llm.Ask(ctx, c.Client, call, complete)
 		if !errors.Is(err, llm.ErrTooLarge) || shrunk == mostShrinks {
 			return reply, err
 		}

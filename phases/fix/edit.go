@@ -1,5 +1,3 @@
-// Package fix holds the parts of the fix loop: asking for edits, applying them,
-// running the check command, and deciding what comes next.
 package fix
 
 import (

@@ -27,7 +27,7 @@ type Fixer struct {
 	Model   llm.Model
 	Dossier work.Dossier
 	Head    *diff.Snapshot
-	Serve   func(ctx context.Context, requests []string) []work.Snippet
+	LookUp  llm.LookUp
 }
 
 // Proposal is the model's answer for one finding: edits, a reason to leave it, or neither.
@@ -51,9 +51,8 @@ func (f Fixer) Propose(ctx context.Context, findings []schema.Finding, state sch
 		return nil, err
 	}
 	prompt := compose.Fix(f.Dossier, candidates, code, strategyOf(state.Iteration), state.Attempts)
-	reply, err := llm.AskServed(ctx, f.Client, llm.Call{Phase: "fix", Model: f.Model, Prompt: prompt},
-		func(reply schema.Edits) error { return checkIDs(reply, proposals) },
-		func(need []string) work.Prompt { return compose.WithServed(prompt, f.Serve(ctx, need)) })
+	call := llm.Call{Phase: "fix", Model: f.Model, Prompt: prompt, LookUp: f.LookUp}
+	reply, err := llm.Ask(ctx, f.Client, call, func(reply schema.Edits) error { return checkIDs(reply, proposals) })
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func Post(ctx context.Context, client *github.Client, repo work.Repository, revi
 	if p.url = pull.URL; pull.Mine {
 		p.form.demote(ownPullRequest)
 	}
-	err = p.converge(ctx, p.pass)
+	err = p.untilDone(ctx, p.pass)
 	if p.stopped != nil && p.sent && p.outcome.Event == github.Approve {
 		p.withdraw(ctx)
 	}

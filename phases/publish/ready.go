@@ -18,7 +18,7 @@ import (
 func Ready(ctx context.Context, client *github.Client, repo work.Repository, review schema.Review, project schema.Project, options Options) (Outcome, error) {
 	project.Owner, project.Field, project.Value = cmp.Or(project.Owner, repo.Owner), cmp.Or(project.Field, "Status"), cmp.Or(project.Value, "User Review")
 	h := handoff{writer: writer{Options: options, client: client, repo: repo, review: review}, project: project}
-	err := h.converge(ctx, h.pass)
+	err := h.untilDone(ctx, h.pass)
 	return Outcome{URL: h.url, Adopted: h.url != "" && !h.wrote, Notes: h.notes}, err
 }
 

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/retry"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
@@ -38,8 +40,8 @@ type writer struct {
 	lastErr error // of the write that was last retried
 }
 
-// converge repeats a pass, which looks and then writes what is missing, until none of its writes is in doubt.
-func (w *writer) converge(ctx context.Context, pass func(context.Context) error) error {
+// untilDone repeats a pass, which looks and then writes what is missing, until none of its writes is in doubt.
+func (w *writer) untilDone(ctx context.Context, pass func(context.Context) error) error {
 	for {
 		switch err := pass(ctx); {
 		case err == nil && w.wrote:
@@ -64,12 +66,7 @@ func (w *writer) write(ctx context.Context, send func() error) error {
 		return err
 	}
 	w.retries, w.lastErr = w.retries+1, err
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(retryPause):
-		return errAgain
-	}
+	return cmp.Or(retry.Sleep(ctx, retryPause), errAgain)
 }
 
 func (w *writer) guard(ctx context.Context) error {

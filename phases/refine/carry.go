@@ -87,12 +87,17 @@ func indexOf(findings []schema.Finding, id string) int {
 	return slices.IndexFunc(findings, func(f schema.Finding) bool { return f.ID == id })
 }
 
-// Converge drops new suggestions about code that the previous review saw and let pass.
+// WithoutAfterthoughts drops new suggestions about code that the previous review saw and let pass.
 // before holds the files as they were then.
-func Converge(findings []schema.Finding, before map[string]string) []schema.Finding {
+func WithoutAfterthoughts(findings []schema.Finding, before map[string]string) []schema.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool {
-		afterthought := f.History == schema.Fresh && f.Severity == schema.Suggestion && !f.Blocking && len(f.Items) == 0 && !f.Mechanical()
+		afterthought := IsNewSuggestion(f) && !f.Blocking && len(f.Items) == 0 && !f.Mechanical()
 		context := similar.Squash(strings.Join(f.Excerpt.Lines, ""))
 		return afterthought && f.Side == schema.NewSide && context != "" && strings.Contains(similar.Squash(before[f.Path]), context)
 	})
+}
+
+// IsNewSuggestion reports whether a finding is a suggestion that no earlier review made.
+func IsNewSuggestion(f schema.Finding) bool {
+	return f.History == schema.Fresh && f.Severity == schema.Suggestion
 }

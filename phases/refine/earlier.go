@@ -126,6 +126,12 @@ func Unknown(findings, known []schema.Finding) []schema.Finding {
 	return unknown
 }
 
+// Over returns the findings, and those of the others that have another id.
+func Over(findings, others []schema.Finding) []schema.Finding {
+	kept := slices.DeleteFunc(slices.Clone(others), func(f schema.Finding) bool { return indexOf(findings, f.ID) >= 0 })
+	return slices.Concat(findings, kept)
+}
+
 // Dismiss rejects the findings that a maintainer dismissed elsewhere. Closing a
 // thread is a weaker act than dropping a finding, and does not silence a critical one.
 func Dismiss(findings []schema.Finding, memories []schema.Memory) []schema.Finding {

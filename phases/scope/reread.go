@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/store"
 	"gh-review/schema"
 )
@@ -50,6 +51,32 @@ func (p Pinned) Reread(ctx context.Context) (schema.Subject, error) {
 	return p.Subject, nil
 }
 
+// At returns the change bound to a subject that Reread gave.
+func (p Pinned) At(subject schema.Subject) Pinned {
+	p.Subject = subject
+	return p
+}
+
+// OnBranch returns a commit that builds on the change, as a local branch with the same base and description.
+func (p Pinned) OnBranch(name, commit string) Pinned {
+	p.PullRequest, p.GitHub = nil, nil
+	p.Subject.Mode, p.Subject.Name, p.Subject.Number = schema.BranchMode, name, 0
+	p.Subject.Head = commit
+	return p
+}
+
+// RequireMerge returns ErrConflict for a pull request that does not merge into its base's tip.
+func (p Pinned) RequireMerge(ctx context.Context) error {
+	if p.PullRequest == nil {
+		return nil
+	}
+	clean, err := p.MergesCleanly(ctx)
+	if err == nil && !clean {
+		return ErrConflict
+	}
+	return err
+}
+
 // MergesCleanly reports whether the head merges into the base's tip without a conflict.
 func (p Pinned) MergesCleanly(ctx context.Context) (bool, error) {
 	s := p.Subject
@@ -60,6 +87,19 @@ func (p Pinned) MergesCleanly(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	return p.Repo.MergesCleanly(ctx, s.MergeBase, s.Base, s.Head)
+}
+
+// ReadAt returns some files as an earlier head had them, or none if that head cannot be had.
+func (p Pinned) ReadAt(ctx context.Context, head string, paths []string) map[string]string {
+	if !p.FetchCommit(ctx, head) {
+		return nil
+	}
+	snapshot, err := diff.NewSnapshot(ctx, p.Repo, head)
+	if err != nil {
+		return nil
+	}
+	texts, _ := snapshot.Read(ctx, paths...)
+	return texts
 }
 
 // FetchCommit reports whether a commit is at hand, after trying to fetch one that was force-pushed away.

@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
@@ -91,6 +93,35 @@ func newResolver(ctx context.Context, request Request, report Reporter) (resolve
 		return resolver{}, errors.New("not in a git repository: run this inside the clone that holds the change")
 	}
 	return resolver{Request: request, repo: repo, report: report}, nil
+}
+
+// Store returns the change's folder in the store.
+func (p Pinned) Store() (store.Target, error) { return store.Open(p.Subject, p.Repo.CommonDir) }
+
+// Revision is a change with the files of its head and of its base's tip.
+type Revision struct {
+	Change     work.Change
+	Head, Base *diff.Snapshot
+}
+
+// Read loads the diff and lists both trees, side by side.
+func (p Pinned) Read(ctx context.Context, paths []string) (Revision, error) {
+	var r Revision
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) {
+		r.Change, err = p.Load(ctx, paths)
+		return err
+	})
+	reads.Go(func() (err error) {
+		r.Head, err = diff.NewSnapshot(ctx, p.Repo, p.Subject.Head)
+		return err
+	})
+	reads.Go(func() (err error) {
+		r.Base, err = diff.NewSnapshot(ctx, p.Repo, p.Subject.Base)
+		return err
+	})
+	err := reads.Wait()
+	return r, err
 }
 
 // Load reads the pinned diff. With paths, files outside them are listed but not read.

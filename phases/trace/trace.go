@@ -52,7 +52,7 @@ const (
 
 // Run traces a change. A step that fails becomes a gap, never an empty answer.
 func Run(ctx context.Context, in Input) Result {
-	files := work.Dossier{Change: in.Change}.Reviewed()
+	files := in.Change.Reviewed()
 	var result Result
 	var siblings workspaceResult
 	var others sync.WaitGroup

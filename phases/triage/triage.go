@@ -4,6 +4,7 @@ package triage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +15,51 @@ import (
 	"gh-review/schema"
 )
 
-// Pending returns the standing findings that nobody has decided on.
-func Pending(review schema.Review) []schema.Finding {
-	return slices.DeleteFunc(slices.Clone(review.Findings), func(f schema.Finding) bool { return !f.Stands() || f.Triage.Decided })
+// Run takes the user through the standing findings that nobody has decided on.
+// save gets the review after each choice, and returns it with its new verdict.
+func Run(ctx context.Context, console *ui.Console, review schema.Review, save func(schema.Review, schema.Finding) (schema.Review, error)) (schema.Review, error) {
+	pending := slices.DeleteFunc(slices.Clone(review.Findings), func(f schema.Finding) bool { return !f.Stands() || f.Triage.Decided })
+	for i, finding := range pending {
+		err := decide(ctx, console, finding, fmt.Sprintf("%d of %d", i+1, len(pending)), func(f schema.Finding) (err error) {
+			review, err = save(withFinding(review, f), f)
+			return err
+		})
+		if errors.Is(err, ui.ErrCancelled) {
+			console.Info("Your choices are saved. Run this again to go on.")
+		}
+		if err != nil {
+			return review, err
+		}
+	}
+	return review, nil
+}
+
+func withFinding(review schema.Review, f schema.Finding) schema.Review {
+	at := slices.IndexFunc(review.Findings, func(old schema.Finding) bool { return old.ID == f.ID })
+	review.Findings = slices.Clone(review.Findings)
+	review.Findings[at] = f
+	review.Untriaged = cmp.Or(review.Untriaged, review.Verdict)
+	return review
+}
+
+// Signature is what the user does with a triaged review.
+type Signature int
+
+const (
+	Submit Signature = iota
+	LeavePending
+	Withhold
+)
+
+// Sign shows the recomputed verdict, and asks what to do with it.
+func Sign(console *ui.Console, review schema.Review, byDefault Signature) (Signature, error) {
+	width, color := console.Style()
+	console.Show(render.Summary(review, render.Style{Width: width, Color: color}))
+	choice, err := console.Select("What now?", []string{"Submit the review", "Leave it pending on GitHub", "Quit without posting"}, int(byDefault))
+	if Signature(choice) == Withhold {
+		console.Info("Your choices are saved. Submit them later with --post.")
+	}
+	return Signature(choice), err
 }
 
 const (
@@ -27,9 +70,9 @@ const (
 	quit
 )
 
-// Decide shows one finding and asks until it is kept or dropped. Each change
+// decide shows one finding and asks until it is kept or dropped. Each change
 // goes to save at once, so that quitting loses none. Quitting is ui.ErrCancelled.
-func Decide(ctx context.Context, console *ui.Console, f schema.Finding, position string, save func(schema.Finding) error) error {
+func decide(ctx context.Context, console *ui.Console, f schema.Finding, position string, save func(schema.Finding) error) error {
 	for !f.Triage.Decided {
 		width, color := console.Style()
 		console.Show(render.Finding(f, render.Style{Width: width, Color: color}))

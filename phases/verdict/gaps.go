@@ -29,6 +29,7 @@ var gapRules = []gapRule{
 
 	{schema.ReviewerFailed, schema.AddsCaveat, "a reviewer failed"},
 	{schema.CheckerFailed, schema.AddsCaveat, "part of the checklist could not be checked"},
+	{schema.LookUpFailed, schema.AddsCaveat, "code that a model asked for could not be read"},
 	{schema.BriefFailed, schema.AddsCaveat, "no checklist could be generated"},
 	{schema.TicketUnread, schema.AddsCaveat, "the ticket could not be read"},
 	{schema.PreviousUnread, schema.AddsCaveat, "the previous review could not be read"},

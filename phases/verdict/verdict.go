@@ -31,6 +31,20 @@ func Withhold(r schema.Review, status schema.Status, reason string) schema.Revie
 	return r
 }
 
+// NothingToReview withholds the verdict from a change that has no chunk, and says why it has none.
+func NothingToReview(r schema.Review) schema.Review {
+	inScope := func(f schema.FileEntry) bool { return f.Skipped != schema.SkipOutOfScope }
+	switch {
+	case Obstacle(r) != "": // all that changed is source too large to read
+		return Withhold(r, schema.Incomplete, Obstacle(r))
+	case len(r.Files) == 0:
+		return Withhold(r, schema.Empty, "the diff is empty")
+	case !slices.ContainsFunc(r.Files, inScope):
+		return Withhold(r, schema.Empty, "no changed file matches --scope")
+	}
+	return Withhold(r, schema.Empty, "every changed file is skipped")
+}
+
 // decide takes the first outcome that has a reason.
 func decide(r schema.Review) (schema.Verdict, string) {
 	if reasons := rejections(r); len(reasons) > 0 {

@@ -50,6 +50,14 @@ func (p *page) fileHeading(file work.File) {
 	p.Line("\n## %s (%s)", prompts.Name(file.Path), strings.Join(append([]string{status}, file.Remarks...), "; "))
 }
 
+// Hunks lists a file's part of the change.
+func Hunks(file work.File) string { return listing(shownRuns(file, nil)) }
+
+// Numbered lists some lines of one version of a file.
+func Numbered(lines []string, span work.Span) string {
+	return listing([][]work.Line{unchanged(work.ExcerptOf(lines, span))})
+}
+
 func listing(runs [][]work.Line) string {
 	var out strings.Builder
 	for i, run := range runs {
@@ -80,11 +88,11 @@ func (p *page) digest(files []work.File, budget int) {
 	const headingBytes = 40
 	listings, sizes := make([]string, len(files)), make([]int, len(files))
 	for i, file := range files {
-		listings[i] = listing(shownRuns(file, nil))
+		listings[i] = Hunks(file)
 		sizes[i] = len(listings[i])
 		budget -= len(file.Path) + headingBytes
 	}
-	share := fairShare(sizes, max(0, budget))
+	share := FairShare(sizes, max(0, budget))
 	start := p.Len()
 	for i, file := range files {
 		if budget < 0 && p.Len()-start > maxDigestBytes/2 {
@@ -105,8 +113,8 @@ func (p *page) digest(files []work.File, budget int) {
 // maxDigestBytes bounds the calls that see a whole change, however large the model's context.
 const maxDigestBytes = 160 << 10
 
-// fairShare is the largest cap on each size that keeps their sum within the budget.
-func fairShare(sizes []int, budget int) int {
+// FairShare is the largest cap on each size that keeps their sum within the budget.
+func FairShare(sizes []int, budget int) int {
 	sorted := slices.Sorted(slices.Values(sizes))
 	for i, size := range sorted {
 		if share := budget / (len(sorted) - i); size > share {

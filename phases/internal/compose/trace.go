@@ -15,7 +15,6 @@ import (
 const (
 	leastRelatedBytes = 6 << 10
 	mostRelatedBytes  = 14 << 10
-	servedBytes       = 48 << 10
 )
 
 // related writes the best snippets for some files, and says what was cut and what could not be seen.
@@ -92,13 +91,4 @@ func (p *page) premises(premises []work.Premise, files []work.File) {
 		accounts = append(accounts, fmt.Sprintf("%s loses: %s\n%s", premise.Path, prompts.Clip(strings.TrimSpace(premise.Quote), longestKeptLine), strings.TrimSpace(origin)))
 	}
 	p.Section("Removed behaviour, and why it was there", strings.Join(accounts, "\n\n"))
-}
-
-// WithServed adds the code that a model asked for to its prompt.
-func WithServed(prompt work.Prompt, served []work.Snippet) work.Prompt {
-	var p page
-	p.snippets("The code that you asked for", served, servedBytes)
-	p.Line("\nAnything else that you asked for is not available, which does not mean absent. Answer every id now, and leave `need` empty.")
-	prompt.Task = p.String() + prompt.Task
-	return prompt
 }

@@ -58,6 +58,7 @@ type command struct {
 	blanked  []string // settings to empty, whose names may hold an "=" that -c would split at
 	env      []string
 	stdin    string
+	strict   bool // an error on stderr is a failure, whatever the exit code
 }
 
 func (c command) with(env ...string) command {
@@ -72,6 +73,12 @@ func (c command) setting(settings ...string) command {
 
 func (c command) input(stdin string) command {
 	c.stdin = stdin
+	return c
+}
+
+// failingOnComplaint is for a search, which exits with 0 after a match although it could not read every file.
+func (c command) failingOnComplaint() command {
+	c.strict = true
 	return c
 }
 
@@ -109,7 +116,7 @@ func (c command) stream(ctx context.Context, read func(io.Reader) error) error {
 		return ctx.Err()
 	case readErr != nil && (code <= 0 || stderr.Len() == 0):
 		return readErr
-	case code != 0:
+	case code != 0, c.strict && strings.Contains(stderr.String(), "error: "):
 		return &Error{c.args[0], code, complaint(stderr.String(), err)}
 	}
 	return nil

@@ -67,11 +67,25 @@ func (r *Repo) grep(ctx context.Context, revision string, patterns, pathspecs []
 		}
 		return ErrTooManyHits
 	})
-	// Exit code 1 means "no match" only if git had nothing to complain of.
-	if failure, ok := errors.AsType[*Error](err); ok && failure.ExitCode == 1 && failure.Stderr == "exit status 1" {
-		return nil, nil
+	return hits, unlessNoMatch(err)
+}
+
+// FilesWith lists the files of a revision that hold one line of literal text.
+func (r *Repo) FilesWith(ctx context.Context, revision, text string) ([]string, error) {
+	search := r.git("grep", "-z", "--text", "--files-with-matches", "--no-color", "--no-textconv", "--full-name", "--fixed-strings", "-f", "-", revision, "--")
+	paths, err := search.input(text + "\n").failingOnComplaint().fields(ctx)
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, revision+":")
 	}
-	return hits, err
+	return paths, unlessNoMatch(err)
+}
+
+// unlessNoMatch takes exit code 1 for "no match" only if git had nothing to complain of.
+func unlessNoMatch(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok && failure.ExitCode == 1 && failure.Stderr == "exit status 1" {
+		return nil
+	}
+	return err
 }
 
 // Origin returns the commit that wrote a line, or "" if a shallow clone's history ends before it.

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"gh-review/phases/internal/retry"
+
 	"github.com/cli/go-gh/v2/pkg/api"
 	"github.com/cli/go-gh/v2/pkg/auth"
 )
@@ -79,7 +81,7 @@ type variables = map[string]any
 func (c *Client) send(ctx context.Context, request func(context.Context) error) error {
 	if wait := c.pace.remaining(); wait > 0 {
 		c.Notify(fmt.Sprintf("Waiting %s for the rate limit of %s.", max(wait.Round(time.Second), time.Second), c.host))
-		if err := pause(ctx, wait); err != nil {
+		if err := retry.Sleep(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -107,7 +109,7 @@ func (c *Client) persist(ctx context.Context, request func(context.Context) erro
 		if !errors.Is(err, ErrUnanswered) && !errors.Is(err, ErrTooQuick) || attempt == readAttempts {
 			return err
 		}
-		if err := pause(ctx, time.Duration(attempt)*readPause); err != nil {
+		if err := retry.Sleep(ctx, retry.Backoff(readPause, attempt-1)); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,14 @@
 package github
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"sync"
 	"time"
+
+	"gh-review/phases/internal/retry"
 )
 
 const (
@@ -42,19 +43,14 @@ func (l limited) Is(kind error) bool {
 
 // statedWait reads when a limit ends. Every response names a reset, which counts only once nothing remains.
 func statedWait(headers http.Header) time.Duration {
-	now, err := http.ParseTime(headers.Get("Date")) // this machine's clock may be off
-	if err != nil {
-		now = time.Now()
+	if wait, stated := retry.After(headers); stated {
+		return max(wait, time.Second)
 	}
-	wait := unstatedWait
-	if seconds, err := strconv.ParseInt(headers.Get("Retry-After"), 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if end, err := http.ParseTime(headers.Get("Retry-After")); err == nil {
-		wait = end.Sub(now)
-	} else if reset, err := strconv.ParseInt(headers.Get("X-Ratelimit-Reset"), 10, 64); err == nil && headers.Get("X-Ratelimit-Remaining") == "0" {
-		wait = time.Unix(reset, 0).Sub(now)
+	reset, err := strconv.ParseInt(headers.Get("X-Ratelimit-Reset"), 10, 64)
+	if err != nil || headers.Get("X-Ratelimit-Remaining") != "0" {
+		return unstatedWait
 	}
-	return max(wait, time.Second)
+	return max(retry.Until(headers, time.Unix(reset, 0)), time.Second)
 }
 
 // pacer holds back the next request of any kind, not just the next write. So the wait
@@ -99,15 +95,6 @@ func (p *pacer) remaining() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return time.Until(p.resume)
-}
-
-func pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
-	}
 }
 
 type headersKey struct{}

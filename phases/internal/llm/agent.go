@@ -20,6 +20,8 @@ type agent struct {
 	read func(stdout []byte) (answer completion, complaint string)
 }
 
+func (a *agent) name() string { return a.program }
+
 var claudeAgent = &agent{
 	program:   "claude",
 	install:   "npm install -g @anthropic-ai/claude-code",
@@ -33,7 +35,7 @@ var claudeAgent = &agent{
 			"-p", "--safe-mode", "--restricted", "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
 			"--no-session-persistence", "--system-prompt", req.system, "--output-format", "json",
 			"--json-schema", string(req.schema), "--model", req.model.name,
-		}, transcript(req.turns)
+		}, transcript(req.messages)
 	},
 	read: readClaude,
 }
@@ -50,19 +52,20 @@ var copilotAgent = &agent{
 			// An empty list would leave every tool on.
 			"-s", "--available-tools=none", "--no-ask-user", "--no-custom-instructions", "--disable-builtin-mcps",
 			"--no-auto-update", "--model", req.model.name,
-		}, joinPresent("\n\n", req.system, format, transcript(req.turns))
+		}, joinPresent("\n\n", req.system, format, transcript(req.messages))
 	},
 	read: func(stdout []byte) (completion, string) { return completion{content: string(stdout)}, "" },
 }
 
 // transcript makes one prompt of a conversation, since an agent remembers nothing between runs.
-func transcript(turns []string) string {
+func transcript(messages []message) string {
 	var text strings.Builder
-	for i, turn := range turns {
-		if i%2 == 1 {
-			turn = fmt.Sprintf("\n\nYour earlier reply, as a quoted string: %q\n\n", turn)
+	for _, m := range messages {
+		if m.role == assistant {
+			fmt.Fprintf(&text, "\n\nYour earlier reply, as a quoted string: %q\n\n", m.text)
+		} else {
+			text.WriteString(m.text)
 		}
-		text.WriteString(turn)
 	}
 	return text.String()
 }

@@ -121,9 +121,9 @@ func (b *budget) ranOut() error {
 }
 
 func (r request) size() int {
-	size := len(r.system)
-	for _, turn := range r.turns {
-		size += len(turn)
+	size := 0
+	for _, text := range r.texts() {
+		size += len(text)
 	}
 	return size
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"gh-review/phases/internal/retry"
 )
 
 func anyOf(phrases ...string) *regexp.Regexp {
@@ -49,19 +51,19 @@ func statedLimit(pattern *regexp.Regexp, text string) int {
 	return limit
 }
 
-// retryAfter is the wait that a response asks for, in the form of the Retry-After header.
-func retryAfter(header http.Header, body string) string {
-	if standard := header.Get("Retry-After"); standard != "" {
-		return standard
+// retryAfter is the wait that a response asks for, in a header or in words, or nil.
+func retryAfter(header http.Header, body string) *time.Duration {
+	if wait, stated := retry.After(header); stated {
+		return &wait
 	}
 	written := captured(statedWait, body)
 	if milliseconds := header.Get("Retry-After-Ms"); milliseconds != "" {
 		written = milliseconds + "ms"
 	}
 	if wait, err := time.ParseDuration(written); err == nil {
-		return fmt.Sprint(wait.Seconds())
+		return &wait
 	}
-	return ""
+	return nil
 }
 
 // classify decides what an error means. said is the part of its body to show.

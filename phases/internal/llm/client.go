@@ -16,7 +16,10 @@ import (
 
 // Observer follows calls. Its methods are called from several goroutines at once.
 type Observer interface {
+	// CallStarted announces each request of a call.
 	CallStarted(name, model string)
+	// CallReading announces what a model asked to see.
+	CallReading(name string, needs []string)
 	// CallWaiting announces a retry or a repair attempt.
 	CallWaiting(name, why string)
 	CallFinished(name string, err error)
@@ -24,13 +27,14 @@ type Observer interface {
 
 type unobserved struct{}
 
-func (unobserved) CallStarted(string, string) {}
-func (unobserved) CallWaiting(string, string) {}
-func (unobserved) CallFinished(string, error) {}
+func (unobserved) CallStarted(string, string)   {}
+func (unobserved) CallReading(string, []string) {}
+func (unobserved) CallWaiting(string, string)   {}
+func (unobserved) CallFinished(string, error)   {}
 
 // Options configures a Client. The zero value is usable.
 type Options struct {
-	Jobs      int           // calls in flight; 8 by default
+	Jobs      int           // requests in flight; 8 by default
 	Timeout   time.Duration // for each attempt; 10 minutes by default
 	MaxTokens int           // of new calls; DefaultMaxTokens by default
 	MaxCost   float64       // in USD; no limit by default
@@ -39,31 +43,37 @@ type Options struct {
 
 // Client makes the calls of one run. It is safe for concurrent use.
 type Client struct {
+	*shared
+	store Store // may be nil
+	reuse bool
+}
+
+// shared is what all copies of a client have in common.
+type shared struct {
 	jobs     int
 	budget   *budget
 	slots    *semaphore.Weighted
 	timeout  time.Duration
 	observer Observer
-	cache    Cache
-	reuse    bool
 	reused   atomic.Int64
 
 	mu      sync.Mutex
-	spent   ledger
-	lessons map[string]*lessons // by model
+	spent   usageTotal
+	models  map[string]*modelState
+	unsaved error // why a reply could not be stored
 }
 
 // NewClient returns a client that has made no call yet.
 func NewClient(options Options) *Client {
 	jobs := cmp.Or(max(options.Jobs, 0), 8)
-	return &Client{
+	return &Client{shared: &shared{
 		jobs:     jobs,
 		slots:    semaphore.NewWeighted(int64(jobs)),
 		timeout:  cmp.Or(max(options.Timeout, 0), 10*time.Minute),
 		budget:   &budget{limit: amount{cmp.Or(options.MaxTokens, DefaultMaxTokens), options.MaxCost}},
 		observer: cmp.Or[Observer](options.Observer, unobserved{}),
-		lessons:  map[string]*lessons{},
-	}
+		models:   map[string]*modelState{},
+	}}
 }
 
 // Usage adds up every answered request, including those whose reply was unusable.
@@ -104,21 +114,21 @@ func (c *Client) fatalErrors() []error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(c.lessons)) {
-		if err := c.lessons[name].fatalError(); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(c.models)) {
+		if err := c.models[name].fatalError(); err != nil {
 			errs = append(errs, err)
 		}
 	}
 	return errs
 }
 
-func (c *Client) lessonsOf(m Model) *lessons {
+func (c *Client) stateOf(m Model) *modelState {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.lessons[m.String()] == nil {
-		c.lessons[m.String()] = &lessons{pace: newPace(c.jobs), dialect: m.firstDialect()}
+	if c.models[m.String()] == nil {
+		c.models[m.String()] = &modelState{pace: newPace(c.jobs), dialect: m.firstDialect()}
 	}
-	return c.lessons[m.String()]
+	return c.models[m.String()]
 }
 
 // Jobs is the most calls that may be in flight.

@@ -5,14 +5,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"gh-review/phases/internal/retry"
 
 	"github.com/tidwall/gjson"
 )
@@ -22,18 +22,20 @@ var (
 	ErrKey = errors.New("a valid API key is needed")
 	// ErrTooLarge means that the prompt or its reply does not fit. Less work at a time may.
 	ErrTooLarge = errors.New("too large for the model")
+	// ErrCutOff is the ErrTooLarge of a reply. Only a smaller task can help, not a shorter prompt.
+	ErrCutOff = fmt.Errorf("%w: the reply was cut off", ErrTooLarge)
 )
 
 // failure is a request that brought no completion, and what to do about it.
 type failure struct {
 	cause      error
-	retries    int    // how many are worth making
-	fatal      bool   // no other call to this model will do better
-	retryAfter string // as in the header
-	limited    bool   // by a rate limit
-	slow       bool   // past --timeout
-	refusal    string // the endpoint's words, if it may be refusing a parameter
-	limits     limits // that it stated
+	retries    int            // how many are worth making
+	fatal      bool           // no other call to this model will do better
+	retryAfter *time.Duration // if the response stated one
+	limited    bool           // by a rate limit
+	slow       bool           // past --timeout
+	refusal    string         // the endpoint's words, if it may be refusing a parameter
+	limits     limits         // that it stated
 }
 
 func (f *failure) Error() string { return f.cause.Error() }
@@ -64,15 +66,10 @@ func MayPass(err error) bool {
 }
 
 func (f *failure) wait(retries int) time.Duration {
-	if seconds, err := strconv.ParseFloat(f.retryAfter, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, 1e9) * float64(time.Second))
+	if f.retryAfter != nil {
+		return *f.retryAfter
 	}
-	if date, err := http.ParseTime(f.retryAfter); err == nil {
-		return max(0, time.Until(date))
-	}
-	// The spread keeps calls that failed together from returning together.
-	wait := time.Second << retries
-	return wait + rand.N(wait/4)
+	return retry.Backoff(time.Second, retries)
 }
 
 // errorIn finds the error in a body, wherever the provider puts it.

@@ -29,6 +29,21 @@ func (m Model) String() string {
 	return m.provider.name + ":" + m.name
 }
 
+// Identity tells apart models whose replies may differ: one name may mean another model at another endpoint.
+func (m Model) Identity() string {
+	if m.provider.backend == nil {
+		return "" // no model is set
+	}
+	_, query, _ := strings.Cut(m.provider.baseURL, "?")
+	return schema.Hash(m.String(), m.provider.backend.name(), m.baseURL(), query, m.effort)
+}
+
+// baseURL has one spelling for each endpoint, and no query.
+func (m Model) baseURL() string {
+	base, _, _ := strings.Cut(m.provider.baseURL, "?")
+	return strings.TrimSuffix(strings.TrimRight(base, "/"), "/chat/completions") + "/"
+}
+
 // PromptBytes is how large a prompt safely fits the context, beside the longest reply.
 func (m Model) PromptBytes() int {
 	const bytesPerDenseToken = 3
@@ -41,7 +56,7 @@ func (m Model) mostRoom() int { return min(64_000, m.context/2) }
 // firstRoom starts lower, because providers count the room asked for against rate limits.
 func (m Model) firstRoom() int { return m.mostRoom() / 4 }
 
-// provider is an OpenAI-compatible endpoint, or an agent that answers in place of one.
+// provider is where models are served: an endpoint, or an agent, which has no URL.
 type provider struct {
 	name    string // empty for the endpoint in GH_REVIEW_BASE_URL
 	baseURL string
@@ -53,18 +68,18 @@ type provider struct {
 	ignoresFormat bool
 	caches        bool            // takes OpenAI's fields for prompt caching
 	settings      schema.Provider // from the user's file
-	agent         *agent          // a program that answers in place of an endpoint
+	backend       backend
 }
 
 var providers = []provider{
-	{name: "openai", baseURL: "https://api.openai.com/v1/", keyVar: openAIKeyVar, caches: true},
-	{name: "anthropic", baseURL: "https://api.anthropic.com/v1/", keyVar: anthropicKeyVar, ignoresFormat: true},
-	{name: "openrouter", baseURL: "https://openrouter.ai/api/v1/", keyVar: openRouterKeyVar},
-	{name: "gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai/", keyVar: "GEMINI_API_KEY"},
-	{name: "ollama", baseURL: "http://localhost:11434/v1/", local: true, cutsPrompts: true},
-	{name: "llamacpp", baseURL: "http://localhost:8080/v1/", local: true},
-	{name: "claude-cli", agent: claudeAgent},
-	{name: "copilot-cli", agent: copilotAgent},
+	{name: "openai", backend: chatBackend{}, baseURL: "https://api.openai.com/v1/", keyVar: openAIKeyVar, caches: true},
+	{name: "anthropic", backend: chatBackend{}, baseURL: "https://api.anthropic.com/v1/", keyVar: anthropicKeyVar, ignoresFormat: true},
+	{name: "openrouter", backend: chatBackend{}, baseURL: "https://openrouter.ai/api/v1/", keyVar: openRouterKeyVar},
+	{name: "gemini", backend: chatBackend{}, baseURL: "https://generativelanguage.googleapis.com/v1beta/openai/", keyVar: "GEMINI_API_KEY"},
+	{name: "ollama", backend: chatBackend{}, baseURL: "http://localhost:11434/v1/", local: true, cutsPrompts: true},
+	{name: "llamacpp", backend: chatBackend{}, baseURL: "http://localhost:8080/v1/", local: true},
+	{name: "claude-cli", backend: claudeAgent},
+	{name: "copilot-cli", backend: copilotAgent},
 }
 
 // price is in USD per million tokens.
@@ -104,7 +119,7 @@ func newModel(p provider, name, key string) Model {
 	switch {
 	case p.local:
 		m.context, m.price = localContext, price{known: true}
-	case isListed && slices.ContainsFunc(providers, func(builtIn provider) bool { return builtIn.name == p.name }) && p.agent == nil: // a gateway has its own prices and limits
+	case isListed && slices.ContainsFunc(providers, func(builtIn provider) bool { return builtIn.name == p.name }) && p.baseURL != "": // a gateway has its own prices and limits
 		m.context, m.price = listedContext, listed
 	}
 	return m
@@ -130,4 +145,14 @@ func (m Model) family() string {
 		return family
 	}
 	return name
+}
+
+// takesImages matches the names of the model families that are known to.
+var takesImages = regexp.MustCompile(`claude|gemini|gemma-?[3-9]|gpt-(4o|4[.-]1|[5-9])|^o[34]($|-2)|^o4-mini|grok-[4-9]|llama-?4|pixtral|llava|vision|vl\b`)
+
+func (m Model) seesImages() bool {
+	if m.images != nil {
+		return *m.images
+	}
+	return takesImages.MatchString(m.bareName())
 }

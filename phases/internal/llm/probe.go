@@ -35,12 +35,13 @@ func Discover(ctx context.Context, getenv func(string) string, own []schema.Prov
 		return finds, err
 	}
 	for _, p := range d.providers {
+		program, isAgent := p.backend.(*agent)
 		switch {
-		case p.agent != nil && isInstalled(p.agent.program):
-			finds.Models = append(finds.Models, p.name+":"+p.agent.suggested)
+		case isAgent && isInstalled(program.program):
+			finds.Models = append(finds.Models, p.name+":"+program.suggested)
 		case p.keyVar != "" && d.env(p.keyVar) != "":
 			finds.Keys = append(finds.Keys, p.keyVar)
-		case p.keyVar == "" && p.agent == nil && p.isWorthAsking():
+		case p.keyVar == "" && !isAgent && p.isWorthAsking():
 			names := listModels(ctx, p.baseURL)
 			if len(names) == 0 {
 				finds.Silent = append(finds.Silent, p.name)

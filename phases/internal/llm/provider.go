@@ -53,7 +53,7 @@ func (d *directory) add(settings schema.Provider) error {
 	case p == nil && settings.BaseURL == "":
 		return errors.New("it is not built in, so it needs base_url")
 	case p == nil:
-		d.providers = append(d.providers, provider{name: settings.Name})
+		d.providers = append(d.providers, provider{name: settings.Name, backend: chatBackend{}})
 		p = d.find(settings.Name)
 	case p.settings.Name != "":
 		return errors.New("it is listed twice: keep one entry")

@@ -174,5 +174,13 @@ func (d *directory) customModel(name string) (Model, error) {
 	if !isWebURL(base) {
 		return Model{}, fmt.Errorf("%s is not an http or https URL: write it like http://localhost:8000/v1", baseURLVar)
 	}
-	return newModel(provider{baseURL: base, keyVar: customKeyVar}, name, d.env(customKeyVar)), nil
+	return newModel(provider{backend: chatBackend{}, baseURL: base, keyVar: customKeyVar}, name, d.env(customKeyVar)), nil
+}
+
+// NoModelGap is what a review says when Resolve found no model or no key.
+func NoModelGap(cause error) schema.Gap {
+	if errors.Is(cause, ErrKey) {
+		return schema.Gap{Kind: schema.KeyMissing, Detail: cause.Error()}
+	}
+	return schema.Gap{Kind: schema.NoModel, Detail: cause.Error()}
 }

@@ -1,10 +1,13 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"gh-review/phases/internal/retry"
 )
 
 const (
@@ -15,24 +18,22 @@ const (
 
 // send gets one completion. It steps down from what the model refuses, and retries what may pass.
 func (c *Client) send(ctx context.Context, req request) (completion, error) {
-	learned := c.lessonsOf(req.model)
+	state := c.stateOf(req.model)
 	for retries := 0; ; {
-		began, err := learned.pace.enter(ctx)
+		began, err := state.pace.enter(ctx)
 		if err != nil {
 			return completion{}, err
 		}
-		var answer completion
-		if req, err = learned.adapt(req); err != nil {
-			learned.pace.leave(false)
-			return answer, err
+		sent, answer, err := c.inSlot(ctx, req)
+		state.pace.leave(err == nil)
+		if held, ok := errors.AsType[notSent](err); ok {
+			return answer, held.error
 		}
-		answer, err = c.attempt(ctx, req)
-		learned.pace.leave(err == nil)
 		failed, isFailure := errors.AsType[*failure](err)
 		if !isFailure {
 			return answer, err
 		}
-		if again, news := learned.learn(req, failed); again {
+		if again, news := state.learn(sent, failed); again {
 			if news != "" {
 				c.observer.CallWaiting(req.name, news)
 			}
@@ -40,7 +41,7 @@ func (c *Client) send(ctx context.Context, req request) (completion, error) {
 		}
 		if retries >= failed.retries {
 			if failed.fatal {
-				learned.giveUp(failed)
+				state.giveUp(failed)
 			}
 			return answer, failed.final()
 		}
@@ -57,16 +58,30 @@ func (c *Client) await(ctx context.Context, req request, failed *failure, wait t
 	}
 	news := fmt.Sprintf("%v; retrying in %s", failed, wait.Round(time.Second))
 	if failed.limited {
-		news += fmt.Sprintf(", %d at a time", c.lessonsOf(req.model).pace.slow(began, wait))
+		news += fmt.Sprintf(", %d at a time", c.stateOf(req.model).pace.slow(began, wait))
 	}
 	c.observer.CallWaiting(req.name, news)
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return retry.Sleep(ctx, wait)
 }
+
+// inSlot fits a request to its model and sends it. Only this holds one of the --jobs
+// slots, so that a call that sleeps or looks code up keeps no other waiting.
+func (c *Client) inSlot(ctx context.Context, req request) (sent request, answer completion, err error) {
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return req, answer, err
+	}
+	defer c.slots.Release(1)
+	sent, err = c.stateOf(req.model).adapt(req)
+	if err = cmp.Or(c.StoreError(), err); err != nil {
+		return sent, answer, notSent{err}
+	}
+	c.observer.CallStarted(req.name, req.model.String())
+	answer, err = c.attempt(ctx, sent)
+	return sent, answer, err
+}
+
+// notSent is why a request was held back. There is nothing to learn from it, and nothing to retry.
+type notSent struct{ error }
 
 // attempt makes one request, within the budget and the time limit.
 func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
@@ -78,7 +93,7 @@ func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
 	defer func() { c.budget.settle(held, used) }()
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	answer, err := complete(limited, req)
+	answer, err := req.model.provider.backend.complete(limited, req)
 	switch {
 	case err == nil:
 		used, answer.room = req.charge(answer), req.room
@@ -88,7 +103,7 @@ func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case limited.Err() != nil:
-		err = &failure{retries: 1, retryAfter: "0", slow: true, cause: fmt.Errorf("%s did not answer within %s", req.model, c.timeout)}
+		err = &failure{retries: 1, retryAfter: new(time.Duration), slow: true, cause: fmt.Errorf("%s did not answer within %s", req.model, c.timeout)}
 	}
 	return answer, err
 }

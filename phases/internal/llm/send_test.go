@@ -45,7 +45,7 @@ func TestPaceHalvesOnceAndRecovers(t *testing.T) {
 func TestAnEstimatedCountIsNeverTruncation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Repeat(rapid.StringN(1, 40, -1).Draw(t, "text"), rapid.IntRange(1, 4096).Draw(t, "times"))
-		req := request{turns: []string{text}, model: Model{provider: provider{cutsPrompts: rapid.Bool().Draw(t, "cuts")}}}
+		req := request{messages: []message{{role: user, text: text}}, model: Model{provider: provider{cutsPrompts: rapid.Bool().Draw(t, "cuts")}}}
 		if req.wasShortened(len(text) / 4) {
 			t.Error("misfired")
 		}

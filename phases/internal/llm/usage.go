@@ -7,33 +7,33 @@ type tokens struct{ input, cached, written, output int }
 
 func estimateTokens(bytes int) int { return (bytes + 3) / 4 }
 
-// ledger adds up requests.
-type ledger struct {
+// usageTotal adds up requests.
+type usageTotal struct {
 	usage    schema.Usage
 	cost     float64
 	unpriced bool
 }
 
-func (l *ledger) add(m Model, used tokens) {
-	l.usage.Calls++
-	l.usage.InputTokens += used.input
-	l.usage.CachedTokens += used.cached
-	l.usage.OutputTokens += used.output
-	l.cost += m.price.of(used)
-	l.unpriced = l.unpriced || !m.price.known
+func (t *usageTotal) add(m Model, used tokens) {
+	t.usage.Calls++
+	t.usage.InputTokens += used.input
+	t.usage.CachedTokens += used.cached
+	t.usage.OutputTokens += used.output
+	t.cost += m.price.of(used)
+	t.unpriced = t.unpriced || !m.price.known
 }
 
-func (l *ledger) total() schema.Usage {
-	usage := l.usage
-	if !l.unpriced {
-		usage.CostUSD = new(l.cost)
+func (t *usageTotal) total() schema.Usage {
+	usage := t.usage
+	if !t.unpriced {
+		usage.CostUSD = new(t.cost)
 	}
 	return usage
 }
 
 // Estimate says what the calls would consume if each reply took replyTokens.
 func Estimate(calls []Call, replyTokens int) ([]schema.Call, schema.Usage) {
-	var sum ledger
+	var sum usageTotal
 	planned := make([]schema.Call, len(calls))
 	for i, call := range calls {
 		input := estimateTokens(call.Prompt.Size())

@@ -21,10 +21,12 @@ const withheld = "(private text)"
 // proseWord takes each character of a script that is written without spaces for a word.
 var proseWord = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\x00-/:-@\[-\x60{-\x7f\p{P}\p{S}\p{Z}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+`)
 
-// WithoutPrivateQuotes removes from what models wrote each verbatim run of a sibling repository,
-// the knowledge base or a ticket's comments, unless the change itself has the same words.
-func WithoutPrivateQuotes(review schema.Review, d work.Dossier) schema.Review {
-	private := privateRuns(d)
+// Private is the text that models read and the change's readers may not: a sibling repository,
+// the knowledge base and a ticket's comments, less the words that the change itself has.
+type Private map[string]bool
+
+// Scrub removes each verbatim run of private text from what models wrote.
+func (private Private) Scrub(review schema.Review) schema.Review {
 	if len(private) == 0 {
 		return review
 	}
@@ -47,6 +49,10 @@ func WithoutPrivateQuotes(review schema.Review, d work.Dossier) schema.Review {
 	review.Checklist = edited(review.Checklist, func(i *schema.Item) { scrub(&i.Claim, &i.Evidence) })
 	review.Gates = edited(review.Gates, func(g *schema.GateResult) { scrub(&g.Reason) })
 	review.Findings, review.Fixed = edited(review.Findings, finding), edited(review.Fixed, finding)
+	if review.Fix != nil {
+		review.Fix = new(*review.Fix)
+		review.Fix.Attempts = edited(review.Fix.Attempts, func(a *schema.Attempt) { scrub(&a.Claim, &a.Reason) })
+	}
 	return review
 }
 
@@ -58,8 +64,9 @@ func edited[T any](items []T, edit func(*T)) []T {
 	return items
 }
 
-func privateRuns(d work.Dossier) map[string]bool {
-	private := map[string]bool{}
+// PrivateText finds what is private in a dossier.
+func PrivateText(d work.Dossier) Private {
+	private := Private{}
 	hidden, open := sources(d)
 	for _, text := range hidden {
 		for run := range runs(text) {
@@ -123,7 +130,7 @@ func runs(text string) iter.Seq2[string, Match] {
 	}
 }
 
-func without(private map[string]bool, text string) string {
+func without(private Private, text string) string {
 	var kept strings.Builder
 	from := 0
 	for run, at := range runs(text) {

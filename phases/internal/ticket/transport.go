@@ -10,9 +10,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"gh-review/phases/internal/retry"
 
 	"github.com/tidwall/gjson"
 )
@@ -88,17 +89,18 @@ func (l Linear) query(ctx context.Context, query string, variables map[string]an
 		if !mayPass {
 			return gjson.GetBytes(got.body, "data"), err
 		}
-		wait := got.wait(attempt)
+		wait, stated := retry.After(got.header)
+		if !stated {
+			wait = retry.Backoff(time.Second, attempt-1)
+		}
 		if wait > longestWait {
-			return gjson.Result{}, fmt.Errorf("%w: try again in %s", err, wait)
+			return gjson.Result{}, fmt.Errorf("%w: try again in %s", err, wait.Round(time.Second))
 		} else if attempt == attempts {
 			return gjson.Result{}, fmt.Errorf("%w: try again later", err)
 		}
-		l.Warn(fmt.Sprintf("Retrying in %s: %v.", wait, err))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return gjson.Result{}, ctx.Err()
+		l.Warn(fmt.Sprintf("Retrying in %s: %v.", wait.Round(time.Second), err))
+		if err := retry.Sleep(ctx, wait); err != nil {
+			return gjson.Result{}, err
 		}
 	}
 }
@@ -123,11 +125,4 @@ func (l Linear) refusal(got answer) (mayPass bool, err error) {
 		return false, errors.New("the answer is not from Linear's API: check your proxy")
 	}
 	return false, nil
-}
-
-func (a answer) wait(attempt int) time.Duration {
-	if seconds, err := strconv.ParseUint(a.header.Get("Retry-After"), 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	return time.Duration(attempt) * time.Second
 }

@@ -97,6 +97,9 @@ func (c *Console) rows(height int) []string {
 			icon = c.tick()
 		}
 		facts := c.paint(faint, fmt.Sprintf("%-*s  %s", modelWidth, row.model, row.elapsed()))
+		if row.reading != "" && row.running() {
+			facts += "  " + row.reading
+		}
 		if note != "" {
 			facts = c.paint(yellow, note)
 		}

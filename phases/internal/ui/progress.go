@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/render"
 )
 
@@ -15,6 +16,7 @@ import (
 type call struct {
 	name, model    string
 	waiting        string // why it is not running just now
+	reading        string // what its model last asked to see
 	started, ended time.Time
 	err            error
 }
@@ -40,6 +42,17 @@ func (c *Console) CallStarted(name, model string) {
 	c.progress(func() {
 		row := c.row(name)
 		row.model, row.waiting = render.Line(model), ""
+	})
+}
+
+// CallReading says what a call's model asked to see.
+func (c *Console) CallReading(name string, needs []string) {
+	c.progress(func() {
+		row := c.row(name)
+		row.reading = render.Line("reading " + english.Enumerate(needs))
+		if !c.live {
+			c.say("", row.name+": "+row.reading)
+		}
 	})
 }
 

@@ -1,6 +1,10 @@
 package work
 
-import "gh-review/schema"
+import (
+	"slices"
+
+	"gh-review/schema"
+)
 
 // Change is the pinned diff together with what its author says about it.
 type Change struct {
@@ -8,6 +12,11 @@ type Change struct {
 	Title       string
 	Description string
 	Files       []File
+}
+
+// Reviewed returns the files that are not skipped.
+func (c Change) Reviewed() []File {
+	return slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool { return f.Skipped != "" })
 }
 
 // File returns the changed file that has, or had, this path.

@@ -25,9 +25,7 @@ type Dossier struct {
 }
 
 // Reviewed returns the changed files that are not skipped.
-func (d Dossier) Reviewed() []File {
-	return slices.DeleteFunc(slices.Clone(d.Change.Files), func(f File) bool { return f.Skipped != "" })
-}
+func (d Dossier) Reviewed() []File { return d.Change.Reviewed() }
 
 // Narrowed reports whether --scope left a changed file out.
 func (d Dossier) Narrowed() bool {

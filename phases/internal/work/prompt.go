@@ -23,3 +23,18 @@ func (p Prompt) KnownAs(identity string) Prompt {
 
 // Size is the prompt's length in bytes.
 func (p Prompt) Size() int { return len(p.System) + len(p.Shared) + len(p.Task) }
+
+// Needs is what a model asked to see in one reply.
+type Needs struct {
+	Call  string
+	Needs []string
+	Last  bool // it may not ask again
+	Bytes int  // that the model has room for
+}
+
+// Served is the answer to a model's needs.
+type Served struct {
+	Text string
+	// Identity stands for Text when the next stored reply is looked up.
+	Identity string
+}

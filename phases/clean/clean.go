@@ -1,0 +1,116 @@
+// Package clean removes the folders that can be made again.
+package clean
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/ui"
+)
+
+// leftover is a folder that can be made again.
+type leftover struct {
+	kind, dir string
+	users     []store.Target // no run may be in one of these
+	remove    func(ctx context.Context, dir string) error
+}
+
+// Options says how far to go.
+type Options struct {
+	AllClones bool // also those that none of the targets uses
+	Yes       bool
+}
+
+// Run removes the worktrees and caches of some targets.
+func Run(ctx context.Context, targets []store.Target, options Options, console *ui.Console) error {
+	leftovers := findLeftovers(targets, options.AllClones)
+	if len(leftovers) == 0 {
+		console.Info("Nothing to remove.")
+		return nil
+	}
+	if !options.Yes {
+		if err := agreeOnRemoval(leftovers, console); err != nil {
+			return err
+		}
+	}
+	kept := 0
+	for _, l := range leftovers {
+		if err := l.discard(ctx); err != nil {
+			kept++
+			console.Warn(fmt.Sprintf("Kept the %s %s: %v.", l.kind, l.dir, err))
+		} else {
+			console.Success(fmt.Sprintf("Removed the %s %s", l.kind, l.dir))
+		}
+	}
+	if kept > 0 {
+		return fmt.Errorf("kept %d of %s", kept, english.Count(len(leftovers), "folder"))
+	}
+	return nil
+}
+
+// findLeftovers puts cache clones last, after the worktrees that depend on them.
+func findLeftovers(targets []store.Target, allClones bool) []leftover {
+	var leftovers []leftover
+	for _, target := range targets {
+		users := []store.Target{target}
+		leftovers = append(leftovers,
+			leftover{"worktree", target.Worktree(), users, git.RemoveWorktree},
+			leftover{"worktree", target.FixWorktree(), users, git.RemoveWorktree},
+			leftover{"stored replies", target.Replies(), users, func(_ context.Context, dir string) error { return os.RemoveAll(dir) }})
+	}
+	for _, clone := range store.Clones() {
+		if allClones || slices.ContainsFunc(targets, func(t store.Target) bool { return slices.Contains(clone.Targets, t) }) {
+			leftovers = append(leftovers, leftover{"cache clone", clone.Dir, clone.Targets, removeClone})
+		}
+	}
+	return slices.DeleteFunc(leftovers, func(l leftover) bool {
+		_, err := os.Lstat(l.dir)
+		return err != nil
+	})
+}
+
+func agreeOnRemoval(leftovers []leftover, console *ui.Console) error {
+	for _, l := range leftovers {
+		console.Info(l.kind + ": " + l.dir)
+	}
+	if !console.Interactive() {
+		return errors.New("removed nothing, because there is no terminal to ask on: add --yes")
+	}
+	agreed, err := console.Confirm("Remove "+english.Count(len(leftovers), "folder")+"? Stored reviews are kept.", false)
+	if err == nil && !agreed {
+		return ui.ErrCancelled
+	}
+	return err
+}
+
+func (l leftover) discard(ctx context.Context) error {
+	for _, target := range l.users {
+		unlock, err := target.TryLock()
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	return l.remove(ctx, l.dir)
+}
+
+func removeClone(ctx context.Context, dir string) error {
+	unlock, err := store.LockClone(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	dependents, err := git.Dependents(ctx, dir)
+	if err != nil {
+		return err
+	} else if len(dependents) > 0 {
+		return fmt.Errorf("it is still needed by %s", english.Enumerate(dependents))
+	}
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,134 @@
+package phases
+
+import (
+	"context"
+	"slices"
+
+	"gh-review/phases/fix"
+	"gh-review/phases/gate"
+	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/refine"
+	"gh-review/phases/verdict"
+	"gh-review/schema"
+)
+
+// FixOptions is what the user asked of the fix loop.
+type FixOptions = fix.Options
+
+// FixOutcome is the review of the fix branch, and the review of what the user has now.
+type FixOutcome struct {
+	Outcome
+	Current schema.Review
+}
+
+// Fix reviews a change, and hands it to the fix loop with the means to review again.
+func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Console) (FixOutcome, error) {
+	c, err := start(ctx, options, console)
+	if err != nil {
+		return FixOutcome{}, err
+	}
+	defer c.log.Close()
+	job, err := fix.NewJob(ctx, fixing, fix.Origin{
+		Subject: c.Subject, Repo: c.Repo, PullRequest: c.PullRequest, Log: c.log, Settings: c.config.Fix, SourceOf: c.SourceOf, Guard: c.guard,
+	}, console)
+	if err != nil {
+		return FixOutcome{}, err
+	}
+	c, unfixed, err := run(ctx, c)
+	if err != nil || unfixed.Review.Status != schema.Complete {
+		return FixOutcome{unfixed, unfixed.Review}, err
+	}
+	fixed, state, err := job.Run(ctx, reviewed(c, c, unfixed.Review), func(ctx context.Context, at fix.Revision) (fix.Reviewed, error) {
+		return reviewFixes(ctx, c, at)
+	})
+	if err != nil {
+		return FixOutcome{}, err
+	}
+	done, err := job.Deliver(ctx, fixed, state)
+	fixed.Fix = job.Report(ctx, state, len(done) > 0)
+	fixed.Usage = c.client.Usage()
+	outcome := FixOutcome{Outcome: Outcome{Review: c.decide(fixed), Done: done}}
+	outcome.Current = outcome.Review
+	if len(done) == 0 && state.Head != state.Origin {
+		// A shadow pass may have learned more of the unfixed head since it was reviewed.
+		latest, _ := c.log.Journal().Latest()
+		outcome.Current = latest.Review
+	}
+	return outcome, err
+}
+
+// reviewed is what the fix loop gets of the origin, or of one of its fixes.
+func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
+	return fix.Reviewed{
+		Review: review, Log: c.log,
+		Fixer: fix.Fixer{Client: c.client.WithStore(c.replies, true), Model: c.roles.First, Dossier: c.dossier, Head: c.head, LookUp: c.lookUps.Serve},
+		Shadow: func(ctx context.Context, at fix.Revision, approved schema.Review, pick fix.Picker) (schema.Review, error) {
+			second, err := reviewBlind(ctx, origin, at)
+			if err != nil {
+				return approved, err
+			}
+			missed := pick(refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories), approved.Findings))
+			if len(missed) == 0 && verdict.Obstacle(second) != "" {
+				approved.Coverage.Gaps = slices.Concat(approved.Coverage.Gaps, second.Coverage.Gaps)
+				return c.decide(approved), nil
+			}
+			approved.Findings = refine.Over(missed, approved.Findings)
+			approved = c.decide(approved)
+			return approved, keep(ctx, c, c.record(approved))
+		},
+	}
+}
+
+// onFixBranch gives a commit of the fix branch the origin's settings, criteria and stored replies, and a journal of its own.
+func onFixBranch(origin prepared, at fix.Revision, log *history.Log) (settings, target) {
+	s, t := origin.settings, origin.target
+	s.Fresh, s.Yes = false, true
+	s.Focus = slices.Concat(s.Focus, at.Focus)
+	s.Gates = s.Gates || gate.Owed(origin.log.Journal(), schema.Subject{Head: at.Commit})
+	t.Pinned = t.OnBranch(at.Branch, at.Commit)
+	t.log, t.isFixBranch = log, true
+	t.posted = func() onGitHub { return onGitHub{} }
+	t.memory.BrainDir = ""
+	if at.Commit != origin.Subject.Head {
+		t.lint = nil // its line numbers belong to the origin
+	}
+	return s, t
+}
+
+// reviewFixes reviews a commit of the fix branch as a correction of the origin.
+func reviewFixes(ctx context.Context, origin prepared, at fix.Revision) (fix.Reviewed, error) {
+	log, err := history.Open(ctx, origin.log.Target.Fixes(origin.Subject.Head), origin.console)
+	if err != nil {
+		return fix.Reviewed{}, err
+	}
+	defer log.Close()
+	s, t := onFixBranch(origin, at, log)
+	if err := log.Fork(origin.log, t.Subject); err != nil {
+		return fix.Reviewed{}, err
+	}
+	c, err := prepare(ctx, s, t)
+	if err != nil {
+		return fix.Reviewed{}, err
+	}
+	c, outcome, err := run(ctx, c)
+	return reviewed(origin, c, outcome.Review), err
+}
+
+// reviewBlind reviews a commit with no earlier conclusion, and none of the stored replies.
+func reviewBlind(ctx context.Context, origin prepared, at fix.Revision) (schema.Review, error) {
+	log, err := history.Open(ctx, origin.log.Target.Shadow(at.Commit), origin.console)
+	if err != nil {
+		return schema.Review{}, err
+	}
+	defer log.Close()
+	s, t := onFixBranch(origin, at, log)
+	t.isBlind = true
+	t.replies = log.Target // kept only so that the pass can be resumed
+	c, err := prepare(ctx, s, t)
+	if err != nil {
+		return schema.Review{}, err
+	}
+	j, err := judge(ctx, c, c.client.WithStore(c.replies, true))
+	return finished(ctx, c, j), err
+}

@@ -1,0 +1,132 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/render"
+	"gh-review/schema"
+)
+
+// correct is one iteration: one call for edits, then a commit and a check for each finding.
+func (j Job) correct(ctx context.Context, current Reviewed, state schema.FixState, tree *workTree) (schema.FixState, error) {
+	j.console.Step(fmt.Sprintf("Fixing, iteration %d of %d", state.Iteration, j.policy.MaxIterations))
+	// This round's own attempts stay out, so that a resumed round finds its stored reply.
+	atStart := state
+	atStart.Attempts = slices.DeleteFunc(slices.Clone(state.Attempts), func(a schema.Attempt) bool { return a.Iteration == state.Iteration })
+	proposals, err := current.Fixer.Propose(ctx, j.policy.Targets(current.Review, atStart), atStart)
+	if err != nil {
+		return state, fmt.Errorf("cannot get corrections, so run this again: %w", err)
+	}
+	for _, proposal := range proposals {
+		if outcomeOf(proposal.Finding, state) != "" {
+			continue
+		}
+		if state, err = j.try(ctx, state, tree, proposal); err != nil {
+			return state, err
+		}
+	}
+	// With two defects under one check, neither fix passes alone.
+	together := slices.DeleteFunc(proposals, func(p Proposal) bool { return outcomeOf(p.Finding, state) != schema.RolledBack })
+	if len(together) > 1 {
+		if state, err = j.try(ctx, state, tree, together...); err != nil {
+			return state, err
+		}
+	}
+	state.From = ""
+	return state, j.save(state)
+}
+
+// outcomeOf returns what last became of a finding in the current iteration, or "".
+func outcomeOf(f schema.Finding, state schema.FixState) schema.FixOutcome {
+	for _, attempt := range slices.Backward(state.Attempts) {
+		if attempt.Finding == f.ID && attempt.Iteration == state.Iteration {
+			return attempt.Outcome
+		}
+	}
+	return ""
+}
+
+// try commits each proposal, runs the check once, and keeps all of the commits or none.
+func (j Job) try(ctx context.Context, state schema.FixState, tree *workTree, proposals ...Proposal) (schema.FixState, error) {
+	head := state.Head
+	var attempts []schema.Attempt
+	for _, proposal := range proposals {
+		attempt, err := j.commit(ctx, state, head, proposal)
+		if err != nil {
+			return state, err
+		}
+		attempts = append(attempts, attempt)
+		head = cmp.Or(attempt.Commit, head)
+	}
+	var failure error
+	if head != state.Head {
+		failure = j.verify(ctx, tree, head)
+	}
+	if failure == nil {
+		state.Head = head
+	} else if !errors.Is(failure, ErrCheckFailed) {
+		return state, failure
+	}
+	for i, attempt := range attempts {
+		attempts[i] = j.checked(attempt, failure)
+		j.console.Info(fmt.Sprintf("%s: %s", strings.ReplaceAll(string(attempts[i].Outcome), "_", " "), attempt.Claim))
+	}
+	state.Attempts = slices.Concat(state.Attempts, attempts)
+	// The journal leads, so that after a crash the branch can only be behind it.
+	if err := j.save(state); err != nil || tree.checkout == nil && state.Head == state.Origin {
+		return state, err
+	}
+	return state, tree.place(ctx, state.Branch, state.Head)
+}
+
+// checked is an attempt after the check, which failed unless failure is nil.
+func (j Job) checked(a schema.Attempt, failure error) schema.Attempt {
+	switch {
+	case a.Outcome != schema.Committed:
+	case failure == nil:
+		a.Verified = j.check.Command != ""
+	default:
+		a.Outcome, a.Reason = schema.RolledBack, failure.Error()
+		a.Commit, a.Weakens = "", nil
+	}
+	return a
+}
+
+func (j Job) commit(ctx context.Context, state schema.FixState, parent string, proposal Proposal) (schema.Attempt, error) {
+	f, repo := proposal.Finding, j.origin.Repo
+	switch {
+	case len(proposal.Edits) == 0 && proposal.Skipped != "":
+		return AttemptAt(f, state, schema.Parked, proposal.Skipped), nil
+	case len(proposal.Edits) == 0:
+		return AttemptAt(f, state, schema.Refused, "no edit was proposed"), nil
+	}
+	tree, err := diff.NewSnapshot(ctx, repo, parent)
+	if err != nil {
+		return schema.Attempt{}, err
+	}
+	patch, err := Apply(ctx, tree, proposal.Edits)
+	if errors.Is(err, ErrRefused) {
+		return AttemptAt(f, state, schema.Refused, err.Error()), nil
+	} else if err != nil {
+		return schema.Attempt{}, err
+	}
+	attempt := AttemptAt(f, state, schema.Committed, "")
+	attempt.Weakens = patch.Weakens
+	attempt.Commit, err = repo.CommitFiles(ctx, parent, patch.Files, render.CommitMessage(f))
+	return attempt, err
+}
+
+// verify runs the check on a commit that is not yet on the branch.
+func (j Job) verify(ctx context.Context, tree *workTree, commit string) error {
+	if err := tree.place(ctx, "", commit); err != nil || j.check.Command == "" {
+		return err
+	}
+	j.console.Step("Running " + j.check.Command)
+	return j.check.Run(ctx, tree.dir)
+}

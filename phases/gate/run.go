@@ -1,0 +1,93 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"gh-review/phases/internal/compose"
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+const longestDocument = 256 << 10
+
+// ReadDocument reads the file of --plan or --architecture.
+func ReadDocument(flag, path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fmt.Errorf("cannot read --%s: %w", flag, err)
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, longestDocument+1))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot read --%s: %w", flag, err)
+	case len(data) > longestDocument:
+		return "", fmt.Errorf("%s is past the limit of 256 KiB for --%s: give only the part that this change is about", path, flag)
+	}
+	return secret.Mask(diff.Decode(data)), nil
+}
+
+// Owed reports whether a gate wanted changes to an earlier head. Only a gate can lift that.
+func Owed(journal work.Journal, subject schema.Subject) bool {
+	decisions := History(journal)
+	if len(decisions) == 0 {
+		return false
+	}
+	last := decisions[len(decisions)-1]
+	return !last.Passes() && last.Head != subject.Head
+}
+
+// Asker gets one gate's decision.
+type Asker func(context.Context, schema.Gate, compose.GateEvidence) (schema.GateResult, error)
+
+// Runner asks the gates that are due, and stores each decision.
+type Runner struct {
+	Log     *history.Log
+	Console *ui.Console
+	Fresh   bool // decisions in force do not count
+	Ask     Asker
+	// Guard fails if the revision is no longer the one in the evidence.
+	Guard func(context.Context) error
+}
+
+// Run goes on until both gates have passed, one wants changes, or one gives no answer, which is a gap.
+func (r Runner) Run(ctx context.Context, evidence compose.GateEvidence) ([]schema.Gap, error) {
+	subject := evidence.Review.Subject
+	var active []schema.GateResult
+	if !r.Fresh {
+		active = InForce(r.Log.Journal(), subject)
+	}
+	for {
+		evidence.History = History(r.Log.Journal())
+		next, due := Next(active, evidence)
+		if !due {
+			return nil, nil
+		}
+		r.Console.Step("Asking the " + string(next))
+		if err := r.Guard(ctx); err != nil {
+			return nil, err
+		}
+		decision, failure := r.Ask(ctx, next, evidence)
+		if failure != nil {
+			return []schema.Gap{schema.Failure(schema.GateFailed, "gate/"+string(next), failure)}, ctx.Err()
+		}
+		// A decision about a revision that moved meanwhile is not kept.
+		if err := r.Guard(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.Log.Append(schema.Event{Subject: subject, Gate: &decision}); err != nil {
+			return nil, err
+		}
+		active = InForce(r.Log.Journal(), subject)
+	}
+}

@@ -1,0 +1,95 @@
+package gather
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/config"
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/work"
+)
+
+// Config is the repository's settings that are in force for a change.
+type Config struct {
+	config.Settings
+	Tree config.Tree // where they and the rules come from
+	// Warnings name settings and rules that the user may believe to be in force.
+	Warnings []string
+}
+
+// Settings reads the base's settings. Only the user's own work in progress may bring its own.
+func Settings(ctx context.Context, change work.Change, base, head *diff.Snapshot) (Config, error) {
+	if change.Subject.InProgress() {
+		tree := config.Folder(base.Repo.Root)
+		settings, err := config.Load(ctx, tree)
+		return Config{Settings: settings, Tree: tree}, err
+	}
+	inForce := Config{Tree: config.Revision{Snapshot: base}}
+	settings, err := config.Load(ctx, inForce.Tree)
+	switch {
+	case err == nil:
+		inForce.Settings = settings
+	case mends(ctx, change, head, settings.Source):
+		inForce.Warnings = []string{"The defaults apply, because the base's settings are wrong: " + err.Error()}
+	default:
+		return Config{}, fmt.Errorf("on the base (%.7s), %w", base.Revision, err)
+	}
+	inForce.Warnings = append(inForce.Warnings, notInForce(ctx, change, base.Repo.Root, inForce.Settings)...)
+	return inForce, nil
+}
+
+// mends reports whether a change repairs a broken settings file. Such a change must itself be reviewable.
+func mends(ctx context.Context, change work.Change, head *diff.Snapshot, source string) bool {
+	_, edited := change.File(source)
+	_, err := config.Load(ctx, config.Revision{Snapshot: head})
+	return edited && err == nil
+}
+
+func notInForce(ctx context.Context, change work.Change, root string, inForce config.Settings) []string {
+	var edited, warnings []string
+	for _, file := range change.Files {
+		if config.Governs(file.Path) || config.Governs(file.OldPath) {
+			edited = append(edited, file.Path)
+		}
+	}
+	if len(edited) > 0 {
+		warnings = append(warnings, "Not in force until merged: this change's edit to "+english.Enumerate(edited)+". Settings and rules come from the base.")
+	}
+	if root == "" {
+		return warnings
+	}
+	local, err := config.Load(ctx, config.Folder(root))
+	differs := err != nil || !reflect.DeepEqual(local, inForce)
+	if differs && local.Source != "" && !slices.Contains(edited, local.Source) {
+		warnings = append(warnings, "Not in force: "+local.Source+" in your work tree differs from the base, which settings come from.")
+	}
+	return warnings
+}
+
+// Standards is what a change's files are judged by.
+type Standards struct {
+	Stack Stack
+	Rules []work.Rule
+	Notes []string
+}
+
+// FindStandards detects the stack, and collects the rules that apply to the reviewed files.
+func FindStandards(ctx context.Context, change work.Change, base, head *diff.Snapshot, inForce Config, workspace string) (Standards, error) {
+	files := change.Reviewed()
+	stack, err := FindStack(ctx, base, head, inForce.Stack, files)
+	if err != nil {
+		return Standards{}, err
+	}
+	standards := Standards{Stack: stack}
+	if others := config.WithoutPack(stack.Names); len(others) > 0 && !inForce.IsFallback() {
+		standards.Notes = []string{"No built-in pack for " + english.Enumerate(others) + ". The packs are " + strings.Join(config.Packs, ", ") + "."}
+	}
+	from := Sources{Tree: inForce.Tree, Settings: inForce.Settings, Workspace: workspace, Repo: path.Base(change.Subject.Repo), Stack: stack}
+	standards.Rules, err = Rules(ctx, from, files)
+	return standards, err
+}

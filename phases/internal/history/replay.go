@@ -1,0 +1,56 @@
+package history
+
+import (
+	"slices"
+
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// Question is what a run asks about.
+type Question struct {
+	Subject schema.Subject
+	Inputs  string // a hash of all that the findings depend on, apart from earlier reviews
+	// AnyInputs is for a run that only posts, and so does not depend on which model is set.
+	AnyInputs bool
+	Fresh     bool // no stored answer counts
+}
+
+func (q Question) wasAskedBy(record schema.Record) bool {
+	then := record.Review.Subject
+	sameRevision := then.Head == q.Subject.Head && then.MergeBase == q.Subject.MergeBase
+	return sameRevision && (record.Inputs == q.Inputs || q.AnyInputs) && !q.Fresh
+}
+
+// Replay returns the stored review if it answers the question.
+func Replay(journal work.Journal, q Question) (schema.Record, bool) {
+	record, found := journal.Latest()
+	_, interrupted := journal.Interrupted()
+	return record, found && !interrupted && q.wasAskedBy(record) && isWhole(record.Review)
+}
+
+// isWhole reports whether asking the same question again could add nothing to a review.
+func isWhole(review schema.Review) bool {
+	return review.Status == schema.Complete && !slices.ContainsFunc(review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Step != "" })
+}
+
+// continues reports whether a stored subject is this same change. Work in progress is a new one after each commit.
+func continues(stored, now schema.Subject) bool {
+	return !now.InProgress() || stored.Base == now.Base
+}
+
+// Owners says which chunk each file has belonged to.
+func Owners(journal work.Journal, subject schema.Subject) map[string]string {
+	owners := map[string]string{}
+	for _, event := range journal {
+		if event.Started == nil || !continues(event.Subject, subject) {
+			continue
+		}
+		for _, chunk := range event.Started.Chunks {
+			for _, path := range chunk.Files {
+				owners[path] = chunk.ID
+			}
+		}
+	}
+	return owners
+}

@@ -1,0 +1,196 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+const (
+	maxAttempts = 3
+	// mostLookUps is how often a model may ask to see more before it must conclude.
+	mostLookUps = 3
+)
+
+// Call is one question to one model.
+type Call struct {
+	Phase, Chunk, Reviewer string
+	Model                  Model
+	Prompt                 work.Prompt
+	// LookUp serves a reply's needs. Without it, the first reply is final.
+	LookUp LookUp
+	// Long gives the reply all the room that there is, from the first request on.
+	Long bool
+}
+
+// LookUp answers a model's needs.
+type LookUp func(context.Context, work.Needs) work.Served
+
+// Name is PHASE[/CHUNK][/REVIEWER].
+func (c Call) Name() string { return joinPresent("/", c.Phase, c.Chunk, c.Reviewer) }
+
+func joinPresent(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// Exchange is all that a model said in a call. After an error it has no Reply, and still the rest.
+type Exchange[R schema.Reply] struct {
+	Reply       R
+	Provisional []R      // the replies that asked to see more
+	Discarded   []string // those that were cut off or had to be repaired, masked
+}
+
+// Ask is Converse for a caller that wants only the final reply.
+func Ask[R schema.Reply](ctx context.Context, c *Client, call Call, sense func(R) error) (R, error) {
+	exchange, err := Converse(ctx, c, call, sense)
+	return exchange.Reply, err
+}
+
+// Converse asks until a reply fits R's schema, needs nothing more and passes sense, which may be nil.
+// Each turn is stored under the conversation so far, so a stored reply goes stale with the code that it read.
+func Converse[R schema.Reply](ctx context.Context, c *Client, call Call, sense func(R) error) (exchange Exchange[R], err error) {
+	req, err := call.request(exchange.Reply.SchemaName())
+	if err != nil {
+		return exchange, err
+	}
+	key, asked := call.Key(), false
+	defer func() {
+		if asked {
+			c.observer.CallFinished(req.name, err)
+		}
+	}()
+	for lookUps := 0; ; lookUps++ {
+		var reply R
+		isFinal := func() bool { return call.LookUp == nil || lookUps == mostLookUps || len(needsOf(reply)) == 0 }
+		accept := func(content string) (err error) {
+			if reply, err = decode[R](content); err != nil || sense == nil || !isFinal() {
+				return err
+			}
+			return sense(reply)
+		}
+		t, stored := c.load(key, accept)
+		if !stored {
+			asked = true
+			req, t, err = c.askUntilAccepted(ctx, req, accept)
+		}
+		exchange.Discarded = append(exchange.Discarded, t.discarded...)
+		if err != nil {
+			return exchange, err
+		}
+		if !stored {
+			c.save(key, req.name, t)
+		}
+		if isFinal() {
+			exchange.Reply = reply
+			return exchange, nil
+		}
+		exchange.Provisional = append(exchange.Provisional, reply)
+		if !stored {
+			c.observer.CallReading(req.name, needsOf(reply))
+		}
+		served := call.LookUp(ctx, work.Needs{Call: req.name, Needs: needsOf(reply), Last: lookUps+1 == mostLookUps, Bytes: call.spareBytes() / mostLookUps})
+		req = req.followedBy(t.reply, served.Text)
+		key = schema.Hash(key, t.content, served.Identity)
+	}
+}
+
+// spareBytes is what the model's context holds besides the prompt.
+func (c Call) spareBytes() int { return c.Model.PromptBytes() - c.Prompt.Size() }
+
+func needsOf(reply any) []string {
+	needy, ok := reply.(interface{ Needs() []string })
+	if !ok {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(needy.Needs()), func(need string) bool { return strings.TrimSpace(need) == "" })
+}
+
+func (c Call) request(schemaName string) (request, error) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, schema.JSON(schemaName)); err != nil {
+		return request{}, fmt.Errorf("schema %s: %w", schemaName, err)
+	}
+	req := request{
+		name:       c.Name(),
+		model:      c.Model,
+		system:     c.Prompt.System,
+		messages:   []message{{role: user, text: joinPresent("\n\n", c.Prompt.Shared, c.Prompt.Task)}},
+		shared:     len(c.Prompt.Shared),
+		images:     c.Prompt.Images,
+		schemaName: schemaName,
+		schema:     compact.Bytes(),
+		room:       c.Model.firstRoom(),
+	}
+	if c.Long {
+		req.room = c.Model.mostRoom()
+	}
+	return req, nil
+}
+
+// turn is an accepted reply, and the unusable ones before it.
+type turn struct {
+	content   string  // its JSON, masked
+	reply     message // as it goes back to the model
+	discarded []string
+}
+
+// askUntilAccepted sends a bad reply back with its errors. It returns the conversation with those repairs in it.
+func (c *Client) askUntilAccepted(ctx context.Context, req request, accept func(content string) error) (request, turn, error) {
+	var t turn
+	m := req.model
+	for attempt := 1; ; attempt++ {
+		answer, err := c.send(ctx, req)
+		if err != nil {
+			return req, t, err
+		}
+		t.content = masked(answer.content)
+		t.reply = message{role: assistant, text: secret.Mask(answer.content)}
+		var problem, fatal error
+		switch {
+		case answer.refusal != "":
+			fatal = fmt.Errorf("%s refused to answer (%s); try another --model", m, m.quote(answer.refusal))
+		case req.wasShortened(answer.used.input):
+			fatal = req.shortened(answer.used.input)
+			c.stateOf(m).limit(limits{prompt: answer.used.input}, fatal)
+		case answer.cutOff:
+			problem = fmt.Errorf("%w at %d tokens", ErrCutOff, answer.room)
+			if req.room == m.mostRoom() {
+				fatal = fmt.Errorf("%s gave no usable reply (%w); try again or choose another --model", m, problem)
+			}
+			req.room = m.mostRoom()
+		case strings.TrimSpace(answer.content) == "":
+			problem = errors.New("the reply was empty")
+		default:
+			rejection := accept(t.content)
+			if rejection == nil {
+				return req, t, nil
+			}
+			if schema.Validate(req.schemaName, []byte(answer.content)) != nil {
+				c.stateOf(m).step(schemaInPrompt) // the endpoint does not enforce it
+			}
+			problem = errors.New(m.quote(rejection.Error()))
+			req = req.followedBy(t.reply, req.repair(rejection))
+		}
+		t.discarded = append(t.discarded, t.reply.text)
+		if fatal != nil {
+			return req, t, fatal
+		}
+		if attempt == maxAttempts {
+			return req, t, fmt.Errorf("%s gave no usable reply in %d attempts (%w); try again or choose another --model", m, maxAttempts, problem)
+		}
+		c.observer.CallWaiting(req.name, fmt.Sprintf("%v; asking again", problem))
+	}
+}
+
+// repair repeats the schema, since an endpoint that ignores response_format never showed it to the model.
+func (r request) repair(rejection error) string {
+	return fmt.Sprintf("That reply cannot be used: %v\n\nSend the whole reply again, corrected: %s", rejection, r.describeReply())
+}

@@ -1,0 +1,336 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"gh-review/phases/internal/fake/model"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+const testKey = "key-for-the-test"
+
+type files = map[string]string
+
+func scripted(t *testing.T, script files) (*model.Server, Call) {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range script {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	fake := model.New(dir)
+	return fake, callTo(t, fake)
+}
+
+func callTo(t *testing.T, handler http.Handler) Call {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	roles, err := Resolve(Choice{Model: "m:8b"}, env{baseURLVar: server.URL + "/v1", customKeyVar: testKey}.get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Call{Phase: "review", Chunk: "T1", Reviewer: "logic", Model: roles.First, Prompt: work.Prompt{System: "rules", Shared: "diff", Task: "role"}}
+}
+
+func ask(ctx context.Context, c *Client, call Call) error {
+	_, err := Ask[schema.Findings](ctx, c, call, nil)
+	return err
+}
+
+func fault(fields string) string { return `{"fault":{"headers":{"Retry-After":"0"},` + fields + `}}` }
+
+// events records the waits that an observer is told of.
+type events struct {
+	unobserved
+	waits  []string
+	onWait func()
+}
+
+func (e *events) CallWaiting(_, why string) {
+	if e.waits = append(e.waits, why); e.onWait != nil {
+		e.onWait()
+	}
+}
+
+func TestRequest(t *testing.T) {
+	fake, call := scripted(t, files{"key": testKey, "review.json": `{"findings":[{"path":"a.go"}]}`})
+	client := NewClient(Options{})
+	reply, err := Ask[schema.Findings](t.Context(), client, call, nil)
+	if err != nil || reply.Findings[0].Path != "a.go" {
+		t.Fatalf("got %v, %v", reply, err)
+	}
+	sent := fake.Calls()[0]
+	if sent.Name != "review/T1/logic" || sent.Model != "m:8b" || sent.Prompt != "rules\n\ndiff\n\nrole" {
+		t.Errorf("sent %s to %s: %q", sent.Name, sent.Model, sent.Prompt)
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, schema.JSON("findings")); err != nil || !bytes.Contains(sent.Body, compact.Bytes()) {
+		t.Errorf("the schema was not sent compact and in order: %s", sent.Body)
+	}
+	if usage := client.Usage(); usage.Calls != 1 || usage.InputTokens != len(sent.Prompt)/4 || usage.CostUSD != nil {
+		t.Errorf("usage is %+v", usage)
+	}
+}
+
+func TestAnotherProvidersKeyIsNotSent(t *testing.T) {
+	t.Setenv(openAIKeyVar, "for-openai-only")
+	fake, call := scripted(t, nil)
+	call.Model.key = ""
+	if err := ask(t.Context(), NewClient(Options{}), call); err != nil {
+		t.Fatal(err)
+	}
+	if got := fake.Calls()[0].Headers.Get("Authorization"); got != "" {
+		t.Errorf("sent %q", got)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	for name, tc := range map[string]struct {
+		fault, want string
+		is          error
+		requests    int
+		fatal       bool
+	}{
+		"bad key":       {`"status":401,"body":"bad\n` + testKey + `"`, "bad [key]); check GH_REVIEW_API_KEY", ErrKey, 1, true},
+		"key, in a 400": {`"status":400,"body":[{"error":{"message":"API key not valid"}}]`, "refused access", ErrKey, 1, true},
+		"no quota":      {`"status":429,"body":{"error":{"type":"insufficient_quota"}}`, "no credit", nil, 1, true},
+		"402 in a 200":  {`"body":{"error":{"code":402,"message":"pay"}}`, "no credit (HTTP 402: pay)", nil, 1, true},
+		"unknown model": {`"status":404`, "check the model's name", nil, 1, true},
+		"bad request":   {`"status":400,"body":{"error":"no"}`, "rejected the request (HTTP 400: no)", nil, 1, false},
+		"overflow":      {`"status":400,"body":{"error":{"code":"context_length_exceeded"}}`, "prompt", ErrTooLarge, 1, false},
+		"outage":        {`"status":502,"body":"<html>down</html>"`, "down", nil, 4, false},
+		"error in 200":  {`"body":{"error":{"message":"upstream"}}`, "upstream", nil, 4, false},
+		"no choices":    {`"body":{"choices":[]}`, "no answer", nil, 2, false},
+		"a web page":    {`"body":"<html>"`, "check the base URL", nil, 2, false},
+		"cut off":       {`"finish_reason":"length","content":"{\"findings\":[],\"unread\":[]}"`, "cut off", ErrCutOff, 2, false},
+		"refused":       {`"refusal":"I will not"`, "I will not", nil, 1, false},
+		"filtered":      {`"finish_reason":"content_filter"`, "content filter", nil, 1, false},
+		"empty":         {`"content":" "`, "empty", nil, 3, false},
+		"invalid":       {`"content":"{\"findings\":[]}"`, "unread", nil, 3, false},
+		"oversize":      {`"content":"` + strings.Repeat("x", maxReplyBytes) + `"`, "4 MiB", nil, 1, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			fake, call := scripted(t, files{"any.json": fault(tc.fault)})
+			client := NewClient(Options{})
+			err := ask(t.Context(), client, call)
+			if err == nil || !strings.Contains(err.Error(), tc.want) || (tc.is != nil && !errors.Is(err, tc.is)) {
+				t.Fatalf("got %v, want %q", err, tc.want)
+			}
+			if fatal := client.Fatal(); (fatal != nil) != tc.fatal {
+				t.Errorf("Fatal is %v", fatal)
+			}
+			if tc.fatal && !errors.Is(ask(t.Context(), client, call), err) {
+				t.Error("a later call did not fail in the same way")
+			}
+			if got := len(fake.Calls()); got != tc.requests {
+				t.Errorf("made %d requests, want %d", got, tc.requests)
+			}
+		})
+	}
+}
+
+func TestRecovery(t *testing.T) {
+	fake, call := scripted(t, files{
+		"any.1.json": fault(`"status":429`),
+		"any.2.json": fault(`"finish_reason":"length"`),
+		"any.3.json": `{"unread":["ghost.go"]}`,
+	})
+	seen := &events{}
+	reply, err := Ask(t.Context(), NewClient(Options{Observer: seen}), call, func(f schema.Findings) error {
+		if len(f.Unread) > 0 {
+			return errors.New("that file was not shown")
+		}
+		return nil
+	})
+	if err != nil || len(reply.Unread) > 0 || len(seen.waits) != 3 {
+		t.Fatalf("got %v, %v after %q", reply, err, seen.waits)
+	}
+	sent := fake.Calls()
+	room := func(i int) int64 { return gjson.GetBytes(sent[i].Body, "max_completion_tokens").Int() }
+	if room(2) <= room(1) {
+		t.Errorf("room went from %d to %d", room(1), room(2))
+	}
+	if repair := sent[3].Prompt; !strings.Contains(repair, "ghost.go") || !strings.Contains(repair, "that file was not shown") {
+		t.Errorf("the repair lacks the reply or its error: %s", repair)
+	}
+}
+
+func TestSilentlyShortenedPrompt(t *testing.T) {
+	_, call := scripted(t, files{"any.json": fault(`"body":{"choices":[{"message":{"content":"{}"}}],"usage":{"prompt_tokens":4096}}`)})
+	call.Model.provider.cutsPrompts, call.Prompt.Shared = true, strings.Repeat("word ", 8000)
+	if err := ask(t.Context(), NewClient(Options{}), call); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBlanksBeforeTheBody(t *testing.T) {
+	call := callTo(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "  \n")
+		w.(http.Flusher).Flush()
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"{\"findings\":[],\"unread\":[]}"}}]}`)
+	}))
+	if err := ask(t.Context(), NewClient(Options{}), call); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestStoppedServerIsFatal(t *testing.T) {
+	_, call := scripted(t, nil)
+	stopped := httptest.NewServer(nil)
+	stopped.Close()
+	call.Model.provider.baseURL = stopped.URL
+	client := NewClient(Options{})
+	if err := ask(t.Context(), client, call); client.Fatal() == nil || !strings.Contains(err.Error(), "cannot reach") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTimeout(t *testing.T) {
+	_, call := scripted(t, files{"any.json": fault(`"hang":true`)})
+	err := ask(t.Context(), NewClient(Options{Timeout: 100 * time.Millisecond}), call)
+	if err == nil || !strings.Contains(err.Error(), "--timeout") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancelWhileWaiting(t *testing.T) {
+	_, call := scripted(t, files{"any.json": `{"fault":{"status":429,"headers":{"Retry-After":"90"}}}`})
+	ctx, cancel := context.WithCancel(t.Context())
+	seen := &events{onWait: cancel}
+	err := ask(ctx, NewClient(Options{Observer: seen}), call)
+	if !errors.Is(err, context.Canceled) || !strings.Contains(seen.waits[0], "1m30s") {
+		t.Errorf("got %v after %q", err, seen.waits)
+	}
+}
+
+func TestJobsBoundRequestsInFlight(t *testing.T) {
+	fake, _ := scripted(t, nil)
+	var running atomic.Int64
+	call := callTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if n := running.Add(1); n > 2 {
+			t.Errorf("%d requests are in flight", n)
+		}
+		answer := httptest.NewRecorder()
+		fake.ServeHTTP(answer, r)
+		running.Add(-1)
+		_, _ = answer.Body.WriteTo(w)
+	}))
+	client := NewClient(Options{Jobs: 2})
+	var group sync.WaitGroup
+	for i := range 12 {
+		call := call
+		call.Model.name = fmt.Sprint("m", i%3)
+		group.Go(func() {
+			if err := ask(t.Context(), client, call); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if calls := client.Usage().Calls; calls != 12 {
+		t.Errorf("made %d calls", calls)
+	}
+}
+
+func TestASleepingCallHoldsNoSlot(t *testing.T) {
+	_, limited := scripted(t, files{"any.json": `{"fault":{"status":429,"headers":{"Retry-After":"90"}}}`})
+	_, other := scripted(t, nil)
+	other.Model.name = "other"
+	ctx, cancel := context.WithCancel(t.Context())
+	seen := &events{}
+	client := NewClient(Options{Jobs: 1, Observer: seen})
+	seen.onWait = func() {
+		defer cancel()
+		if !client.slots.TryAcquire(1) {
+			t.Fatal("the slot is held")
+		}
+		client.slots.Release(1)
+		if err := ask(ctx, client, other); err != nil {
+			t.Error(err)
+		}
+	}
+	if err := ask(ctx, client, limited); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+type memoryStore map[string]string
+
+func (s memoryStore) Reply(key string) (string, bool) {
+	content, found := s[key]
+	return content, found
+}
+
+func (s memoryStore) SaveReply(key, _, content string) error {
+	s[key] = content
+	return nil
+}
+
+func TestLookUpsAreBoundedAndStoredTurnByTurn(t *testing.T) {
+	fake, call := scripted(t, files{"any.json": `{"need":["more"]}`, "any.2.txt": "not JSON"})
+	code := []string{"first", "second", "third"}
+	store := memoryStore{}
+	converse := func() Exchange[schema.Rulings] {
+		served := 0
+		call.LookUp = func(_ context.Context, needs work.Needs) work.Served {
+			served++
+			return work.Served{Text: fmt.Sprint(code[served-1], " ", needs.Last), Identity: code[served-1]}
+		}
+		exchange, err := Converse[schema.Rulings](t.Context(), NewClient(Options{}).WithStore(store, true), call, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return exchange
+	}
+	asked := converse()
+	sent := fake.Calls()
+	if len(sent) != 5 || len(asked.Provisional) != 3 || !slices.Equal(asked.Discarded, []string{"not JSON"}) {
+		t.Fatalf("%d requests gave %+v", len(sent), asked)
+	}
+	if last := sent[4].Prompt; !strings.HasPrefix(last, sent[3].Prompt) || !strings.HasSuffix(last, "third true") {
+		t.Errorf("the last request does not extend the one before: %s", last)
+	}
+	if replayed := converse(); !reflect.DeepEqual(replayed, asked) || len(fake.Calls()) != 5 {
+		t.Errorf("the replay gave %+v after %d requests", replayed, len(fake.Calls()))
+	}
+	code[2] = "edited"
+	if converse(); len(fake.Calls()) != 6 {
+		t.Errorf("other code in the last look-up led to %d requests, want 6", len(fake.Calls()))
+	}
+}
+
+type fullStore struct{ memoryStore }
+
+func (fullStore) SaveReply(string, string, string) error { return syscall.ENOSPC }
+
+func TestNoRequestAfterAFailedSave(t *testing.T) {
+	fake, call := scripted(t, nil)
+	client := NewClient(Options{}).WithStore(fullStore{}, false)
+	first, second := ask(t.Context(), client, call), ask(t.Context(), client, call)
+	if first != nil || !errors.Is(second, syscall.ENOSPC) || len(fake.Calls()) != 1 {
+		t.Errorf("got %v, then %v, after %d requests", first, second, len(fake.Calls()))
+	}
+}

@@ -1,0 +1,148 @@
+// Package phases runs the phases of a review in order. This file is that order, and
+// each step is a function from one value to the next:
+//
+//	settle    options          -> settings   flags, the user's file, models
+//	open      settings         -> target     scope
+//	prepare   target           -> prepared   gather, plan, trace, mechanical, history
+//	judge     prepared         -> judged     checklist, review, refine, adjudicate
+//	conclude  judged review    -> Outcome    verdict, triage, gate, history, publish
+//
+// The package is not an API.
+package phases
+
+import (
+	"cmp"
+	"context"
+
+	"gh-review/phases/gather"
+	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
+	"gh-review/phases/mechanical"
+	"gh-review/phases/plan"
+	"gh-review/phases/trace"
+	"gh-review/schema"
+)
+
+// Review reviews one change. An error may come with a review that is still worth showing.
+func Review(ctx context.Context, options Options, console *ui.Console) (Outcome, error) {
+	c, err := start(ctx, options, console)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer c.log.Close()
+	_, outcome, err := run(ctx, c)
+	return outcome, err
+}
+
+// start takes a command as far as it goes without a model. The caller closes the log.
+func start(ctx context.Context, options Options, console *ui.Console) (prepared, error) {
+	s, err := settle(options, console)
+	if err != nil {
+		return prepared{}, err
+	}
+	t, err := open(ctx, s)
+	if err != nil {
+		return prepared{}, err
+	}
+	c, err := prepare(ctx, s, t)
+	if err == nil {
+		err = announce(ctx, c)
+	}
+	if err != nil {
+		t.log.Close()
+	}
+	return c, err
+}
+
+// prepare does all that needs no model.
+func prepare(ctx context.Context, s settings, t target) (prepared, error) {
+	revision, err := t.Read(ctx, s.Scope.Paths)
+	if err != nil {
+		return prepared{}, err
+	}
+	change, head, base := revision.Change, revision.Head, revision.Base
+	config, err := gather.Settings(ctx, change, base, head)
+	if err != nil {
+		return prepared{}, err
+	}
+	if change.Files, err = plan.Skip(ctx, base, change.Files, config.Ignore); err != nil {
+		return prepared{}, err
+	}
+	change.Files = trace.Survey(change.Files)
+	standards, err := gather.FindStandards(ctx, change, base, head, config, s.workspace)
+	if err != nil {
+		return prepared{}, err
+	}
+	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, Workspace: s.workspace})
+	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
+	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, StrictSize: config.QualityBar.SizeLimits})
+	return withHistory(ctx, assemble(s, t, parts{change, head, config, standards, traced, chunks, measured}))
+}
+
+// run takes a prepared change to its outcome. It also returns the change, which the user may have narrowed.
+func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
+	if record, found := replay(c); found {
+		outcome, err := conclude(ctx, c, c.client.WithStore(c.replies, true), record)
+		return c, outcome, err
+	}
+	c, err := agreeOnSize(ctx, c)
+	if err != nil {
+		return c, Outcome{}, err
+	}
+	if len(c.dossier.Chunks) == 0 || c.DryRun || !c.mayAskModels() {
+		outcome, err := endWithoutModels(ctx, c)
+		return c, outcome, err
+	}
+	client, err := begin(c)
+	if err != nil {
+		return c, Outcome{}, err
+	}
+	j, err := judge(ctx, c, client)
+	if err != nil {
+		outcome, err := staleOr(c, unfinished(c, j), err)
+		return c, outcome, err
+	}
+	outcome, err := conclude(ctx, c, client, c.record(finished(ctx, c, j)))
+	return c, outcome, err
+}
+
+// judge is the rounds of model calls. Nothing is asked about a revision that is already stale.
+func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) {
+	j := c.judged
+	for _, round := range []round{readBrief, reviewAndCheck, adjudicateFindings} {
+		if err := c.guard(ctx); err != nil {
+			return j, err
+		}
+		var err error
+		j, err = round(ctx, c, client, j)
+		if err := cmp.Or(err, ctx.Err(), client.StoreError()); err != nil {
+			return j, err
+		}
+	}
+	return j, nil
+}
+
+// conclude binds a review to the current base, passes it through triage and the gates,
+// stores it, and only then shows it to GitHub.
+func conclude(ctx context.Context, c prepared, client *llm.Client, record schema.Record) (Outcome, error) {
+	var err error
+	if record.Review.Subject, err = rebind(ctx, c, record.Review.Subject); err != nil {
+		return staleOr(c, record.Review, err)
+	}
+	if record.Review, err = triageFindings(ctx, c, record); err != nil {
+		return Outcome{}, err
+	}
+	return followingBase(c, record, func(record schema.Record) (Outcome, error) {
+		gated, err := passGates(ctx, c, client, record.Review)
+		if err != nil {
+			return Outcome{}, err
+		}
+		record.Review = withUsage(c, gated)
+		if err := keep(ctx, c, record); err != nil {
+			return Outcome{Review: record.Review}, err
+		}
+		return post(ctx, c, record.Review)
+	})
+}

@@ -1,0 +1,29 @@
+package plan
+
+import (
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// Entries accounts for every changed file. notes are the brief's, if there is one.
+func Entries(d work.Dossier, notes []schema.FileNote) []schema.FileEntry {
+	chunkOf, noteOf := map[string]string{}, map[string]schema.FileNote{}
+	for _, chunk := range d.Chunks {
+		for _, path := range chunk.Files {
+			chunkOf[path] = chunk.ID
+		}
+	}
+	for _, note := range notes {
+		noteOf[note.Path] = note
+	}
+	var entries []schema.FileEntry
+	for _, file := range d.Change.Files {
+		added, removed := file.Counts()
+		note := noteOf[file.Path]
+		entries = append(entries, schema.FileEntry{
+			Path: file.Path, Status: file.Status, Class: file.Class.Raise(note.Class), Chunk: chunkOf[file.Path],
+			Skipped: file.Skipped, Added: added, Removed: removed, Summary: note.Summary,
+		})
+	}
+	return entries
+}

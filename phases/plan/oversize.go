@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/ui"
+	"gh-review/schema"
+)
+
+// Agreement is what becomes of an oversize plan. The zero value goes on with all of it.
+type Agreement struct {
+	Narrowed bool
+	Paths    []string     // that it is narrowed to
+	Gaps     []schema.Gap // if nobody was there to agree
+}
+
+// Agree shows an oversize plan, and lets the user narrow it or go on.
+func Agree(console *ui.Console, chunks []schema.Chunk, calls int) (Agreement, error) {
+	size := fmt.Sprintf("%s in %s", english.Count(Lines(chunks), "changed line"), english.Count(len(chunks), "chunk"))
+	for _, chunk := range chunks {
+		console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, english.Count(chunk.Lines, "line"), english.Enumerate(chunk.Files)))
+	}
+	if !console.Interactive() {
+		gap := schema.Gap{Kind: schema.Oversize, Detail: "The plan has " + size + ". Narrow it with --scope, or go on with --yes."}
+		return Agreement{Gaps: []schema.Gap{gap}}, nil
+	}
+	const all, narrow, cancel = 0, 1, 2
+	choice, err := console.Select("This is a large change: "+size+".", []string{
+		all:    fmt.Sprintf("Review all of it, in waves (%s)", english.Count(calls, "call")),
+		narrow: "Narrow it to some paths",
+		cancel: "Cancel",
+	}, all)
+	switch {
+	case err != nil || choice == all:
+		return Agreement{}, err
+	case choice == cancel:
+		return Agreement{}, ui.ErrCancelled
+	}
+	paths, err := console.Input("Paths to review, separated by spaces:", "")
+	return Agreement{Narrowed: true, Paths: strings.Fields(paths)}, err
+}

@@ -1,0 +1,94 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gh-review/phases/gate"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/ui"
+	"gh-review/phases/publish"
+	"gh-review/phases/triage"
+	"gh-review/schema"
+)
+
+// post makes the writes to GitHub that were asked for, and says what each came to.
+func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error) {
+	outcome := Outcome{Review: review}
+	if review.Verdict == schema.NoVerdict {
+		if errors.Is(c.client.Fatal(), llm.ErrKey) {
+			outcome.NeedsKey = c.client.Fatal()
+		}
+		return outcome, nil
+	}
+	signature, err := sign(c, review)
+	if err != nil {
+		return Outcome{}, err
+	} else if signature == triage.Withhold {
+		return outcome, nil
+	}
+	c.console.Step("Posting the review")
+	options := publish.Options{
+		Pending:   signature == triage.LeavePending,
+		SkipClean: c.config.PostClean != nil && !*c.config.PostClean,
+		Guard:     c.guard,
+	}
+	posted, err := publish.Post(ctx, c.GitHub, c.PullRequest.Repository, review, options)
+	made := "Posted as " + posted.Event
+	if options.Pending {
+		made = "Left as your pending review"
+	}
+	outcome.Done = tell(c.console, posted, made, "Already posted")
+	if err != nil || !c.Ready || options.Pending {
+		return outcome, err
+	}
+	handedOff, err := markReady(ctx, c, review)
+	outcome.Done = append(outcome.Done, tell(c.console, handedOff, "Ready for review", "Already handed off")...)
+	return outcome, err
+}
+
+// sign says what is to be posted. After triage, the user has the last word.
+func sign(c prepared, review schema.Review) (triage.Signature, error) {
+	byFlags := triage.Submit
+	if c.Pending {
+		byFlags = triage.LeavePending
+	}
+	switch {
+	case c.Triage && c.PullRequest != nil:
+		return triage.Sign(c.console, review, byFlags)
+	case c.Post || c.Pending:
+		return byFlags, nil
+	}
+	return triage.Withhold, nil
+}
+
+func markReady(ctx context.Context, c prepared, review schema.Review) (publish.Outcome, error) {
+	if !gate.Cleared(review.Gates) || !review.Verdict.Unreserved() {
+		return publish.Outcome{Notes: []string{"Not marked ready: that needs an approval without a caveat, and the Architect's pass."}}, nil
+	}
+	guard := guardBase(c.At(review.Subject))
+	if err := guard(ctx); err != nil {
+		return publish.Outcome{}, err
+	}
+	ready, err := publish.Ready(ctx, c.GitHub, c.PullRequest.Repository, review, c.config.Project, publish.Options{Guard: guard})
+	recorded := slices.ContainsFunc(c.log.Journal(), func(e schema.Event) bool { return e.Ready != nil && e.Subject.Head == review.Subject.Head })
+	if err != nil || recorded {
+		return ready, err
+	}
+	return ready, c.log.Append(schema.Event{Subject: review.Subject, Ready: &schema.Handoff{URL: ready.URL}})
+}
+
+// tell gives an outcome's warnings, and returns the sentence for what it did, if anything.
+func tell(console *ui.Console, outcome publish.Outcome, made, adopted string) []string {
+	for _, note := range outcome.Notes {
+		console.Warn(note)
+	}
+	switch {
+	case outcome.URL == "":
+		return nil
+	case outcome.Adopted:
+		return []string{adopted + ": " + outcome.URL}
+	}
+	return []string{made + ": " + outcome.URL}
+}

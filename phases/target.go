@@ -1,0 +1,138 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+
+	"gh-review/phases/gather"
+	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/ticket"
+	"gh-review/phases/internal/work"
+	"gh-review/phases/mechanical"
+	"gh-review/phases/publish"
+	"gh-review/phases/scope"
+	"gh-review/schema"
+)
+
+// target is a pinned change, with what is said and stored about it.
+type target struct {
+	scope.Pinned
+	log     *history.Log
+	replies store.Target // where model replies are kept
+	memory  history.Memory
+	lint    []mechanical.LintResult
+	// These wait for reads that run beside the first phases.
+	asked  func() gather.Asked
+	posted func() onGitHub
+
+	isFixBranch bool // it leaves nothing to remember
+	isBlind     bool // it is told of no earlier review
+}
+
+// onGitHub is what the pull request holds besides its code. What could not be read becomes a gap or a note.
+type onGitHub struct {
+	publish.Recollection
+	discussion work.Discussion
+	gaps       []schema.Gap
+	notes      []string
+}
+
+// open pins the change and opens its journal.
+func open(ctx context.Context, s settings) (target, error) {
+	pinned, err := scope.Pin(ctx, s.Scope, s.console)
+	if err != nil {
+		return target{}, err
+	}
+	if (s.Post || s.Pending) && pinned.PullRequest == nil {
+		return target{}, errors.New("--post or --pending needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
+	}
+	t := target{Pinned: pinned}
+	if t.lint, err = mechanical.ReadLint(s.Lint, pinned.Repo.Root); err != nil {
+		return target{}, err
+	}
+	leads, err := findLeads(ctx, s, pinned)
+	if err != nil {
+		return target{}, err
+	}
+	if t.replies, err = pinned.Store(); err != nil {
+		return target{}, err
+	}
+	if s.onlyReads() && !s.Worktree {
+		t.log, err = history.Read(t.replies, s.console)
+	} else {
+		t.log, err = history.Open(ctx, t.replies, s.console)
+	}
+	if err != nil {
+		return target{}, err
+	}
+	t.memory = history.Memory{Target: t.replies, Source: pinned.Subject.Label(), Warn: s.console.Warn}
+	if s.useBrain {
+		t.memory.BrainDir = pinned.Repo.Root
+	}
+	t.asked = inBackground(func() gather.Asked { return gather.Request(ctx, leads) })
+	t.posted = inBackground(func() onGitHub { return readGitHub(ctx, pinned) })
+	return t, nil
+}
+
+// inBackground starts a read, and returns the function that waits for it.
+func inBackground[T any](read func() T) func() T {
+	result := sync.OnceValue(read)
+	go result()
+	return result
+}
+
+func findLeads(ctx context.Context, s settings, pinned scope.Pinned) (leads gather.Leads, err error) {
+	leads = gather.Leads{
+		Issues: s.Issues, Title: pinned.Title, Description: pinned.Description, GitHub: pinned.GitHub,
+		Linear: ticket.Linear{Key: strings.TrimSpace(os.Getenv(ticket.KeyVariable)), Warn: s.console.Warn},
+	}
+	if leads.Criteria, err = gather.ReadCriteria(s.Criteria); err != nil {
+		return leads, err
+	}
+	if pr := pinned.PullRequest; pr != nil {
+		leads.Branch, leads.Repository, leads.PullRequest = pr.HeadBranch, pr.Repository, pr.Number
+		return leads, nil
+	}
+	if pinned.Subject.Mode != schema.CommitMode {
+		leads.Branch = pinned.Subject.Name
+	}
+	if len(s.Issues) > 0 || ticket.IssueOfBranch(leads.Branch) != 0 {
+		leads.Repository, err = pinned.Home(ctx, s.Scope)
+	}
+	if err == nil && len(s.Issues) > 0 && leads.Repository.Name == "" {
+		err = errors.New("--issue needs a repository on GitHub, and no remote of this clone is one: add one, or use --criteria FILE")
+	}
+	return leads, err
+}
+
+func readGitHub(ctx context.Context, pinned scope.Pinned) (found onGitHub) {
+	pr := pinned.PullRequest
+	if pr == nil {
+		return found
+	}
+	var both sync.WaitGroup
+	both.Go(func() {
+		var err error
+		if found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr); err != nil {
+			found.gaps = []schema.Gap{schema.Failure(schema.PreviousUnread, "Reading the previous review", err)}
+		}
+	})
+	both.Go(func() {
+		var err error
+		if found.discussion, err = gather.Discussion(ctx, pinned.GitHub, *pr); err != nil {
+			found.notes = []string{"The pull request's discussion is unavailable: " + err.Error()}
+		}
+	})
+	both.Wait()
+	return found
+}
+
+// guard fails if the change has moved. A base whose tip alone moved is no obstacle.
+func (t target) guard(ctx context.Context) error {
+	_, err := t.Reread(ctx)
+	return err
+}
