@@ -7,7 +7,6 @@ import (
 
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/llm"
-	"gh-review/phases/internal/ui"
 	"gh-review/phases/publish"
 	"gh-review/phases/triage"
 	"gh-review/schema"
@@ -39,12 +38,12 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	if options.Pending {
 		made = "Left as your pending review"
 	}
-	outcome.Done = tell(c.console, posted, made, "Already posted")
+	outcome.Done = posted.Tell(c.console.Warn, made, "Already posted")
 	if err != nil || !c.Ready || options.Pending {
 		return outcome, err
 	}
 	handedOff, err := markReady(ctx, c, review)
-	outcome.Done = append(outcome.Done, tell(c.console, handedOff, "Ready for review", "Already handed off")...)
+	outcome.Done = append(outcome.Done, handedOff.Tell(c.console.Warn, "Ready for review", "Already handed off")...)
 	return outcome, err
 }
 
@@ -77,18 +76,4 @@ func markReady(ctx context.Context, c prepared, review schema.Review) (publish.O
 		return ready, err
 	}
 	return ready, c.log.Append(schema.Event{Subject: review.Subject, Ready: &schema.Handoff{URL: ready.URL}})
-}
-
-// tell gives an outcome's warnings, and returns the sentence for what it did, if anything.
-func tell(console *ui.Console, outcome publish.Outcome, made, adopted string) []string {
-	for _, note := range outcome.Notes {
-		console.Warn(note)
-	}
-	switch {
-	case outcome.URL == "":
-		return nil
-	case outcome.Adopted:
-		return []string{adopted + ": " + outcome.URL}
-	}
-	return []string{made + ": " + outcome.URL}
 }

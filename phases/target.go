@@ -3,14 +3,11 @@ package phases
 import (
 	"context"
 	"errors"
-	"os"
-	"strings"
 	"sync"
 
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/store"
-	"gh-review/phases/internal/ticket"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/mechanical"
 	"gh-review/phases/publish"
@@ -54,7 +51,11 @@ func open(ctx context.Context, s settings) (target, error) {
 	if t.lint, err = mechanical.ReadLint(s.Lint, pinned.Repo.Root); err != nil {
 		return target{}, err
 	}
-	leads, err := findLeads(ctx, s, pinned)
+	leads, err := gather.FindLeads(gather.Clues{
+		Subject: pinned.Subject, Title: pinned.Title, Description: pinned.Description, PullRequest: pinned.PullRequest, GitHub: pinned.GitHub,
+		Issues: s.Issues, CriteriaFiles: s.Criteria, Warn: s.console.Warn,
+		Home: func() (work.Repository, error) { return pinned.Home(ctx, s.Scope) },
+	})
 	if err != nil {
 		return target{}, err
 	}
@@ -83,30 +84,6 @@ func inBackground[T any](read func() T) func() T {
 	result := sync.OnceValue(read)
 	go result()
 	return result
-}
-
-func findLeads(ctx context.Context, s settings, pinned scope.Pinned) (leads gather.Leads, err error) {
-	leads = gather.Leads{
-		Issues: s.Issues, Title: pinned.Title, Description: pinned.Description, GitHub: pinned.GitHub,
-		Linear: ticket.Linear{Key: strings.TrimSpace(os.Getenv(ticket.KeyVariable)), Warn: s.console.Warn},
-	}
-	if leads.Criteria, err = gather.ReadCriteria(s.Criteria); err != nil {
-		return leads, err
-	}
-	if pr := pinned.PullRequest; pr != nil {
-		leads.Branch, leads.Repository, leads.PullRequest = pr.HeadBranch, pr.Repository, pr.Number
-		return leads, nil
-	}
-	if pinned.Subject.Mode != schema.CommitMode {
-		leads.Branch = pinned.Subject.Name
-	}
-	if len(s.Issues) > 0 || ticket.IssueOfBranch(leads.Branch) != 0 {
-		leads.Repository, err = pinned.Home(ctx, s.Scope)
-	}
-	if err == nil && len(s.Issues) > 0 && leads.Repository.Name == "" {
-		err = errors.New("--issue needs a repository on GitHub, and no remote of this clone is one: add one, or use --criteria FILE")
-	}
-	return leads, err
 }
 
 func readGitHub(ctx context.Context, pinned scope.Pinned) (found onGitHub) {

@@ -93,8 +93,10 @@ func (j Job) Report(ctx context.Context, state schema.FixState, taken bool) *sch
 	if state.Head != state.Origin {
 		report.Worktree = j.origin.Log.Target.FixWorktree()
 	}
+	args := j.options.Arguments
+	endOfFlags := slices.Index(append(slices.Clone(args), "--"), "--")
 	again := func(more ...string) string {
-		return "gh review fix " + shellquote.Join(slices.Concat(j.options.Arguments, more)...)
+		return "gh review fix " + shellquote.Join(slices.Concat(args[:endOfFlags], more, args[endOfFlags:])...)
 	}
 	switch state.Stop {
 	case schema.AtCheckpoint:

@@ -15,17 +15,6 @@ import (
 	"gh-review/schema"
 )
 
-// Leads is all that may point to what a change was asked to do.
-type Leads struct {
-	Criteria                   []schema.Criterion // of --criteria
-	Issues                     []int              // of --issue
-	Branch, Title, Description string
-	Repository                 work.Repository // zero if the change has none on GitHub
-	PullRequest                int             // 0 for a local scope
-	GitHub                     *github.Client  // nil for a local scope
-	Linear                     ticket.Linear
-}
-
 // Asked is a request, and what could not be learned of it.
 type Asked struct {
 	work.Request

@@ -29,6 +29,20 @@ type Outcome struct {
 	Notes      []string // sentences for the user, which come with an error too
 }
 
+// Tell gives the outcome's warnings, and returns the sentence for what it did, if anything.
+func (o Outcome) Tell(warn func(string), made, adopted string) []string {
+	for _, note := range o.Notes {
+		warn(note)
+	}
+	switch {
+	case o.URL == "":
+		return nil
+	case o.Adopted:
+		return []string{adopted + ": " + o.URL}
+	}
+	return []string{made + ": " + o.URL}
+}
+
 // Post submits the review, unless it has no verdict or is already there. It also
 // resolves and reopens our threads, and dismisses our reviews that no longer hold.
 func Post(ctx context.Context, client *github.Client, repo work.Repository, review schema.Review, options Options) (Outcome, error) {

@@ -205,7 +205,7 @@ func declarationsIn(files []match, owner, name string) []declaration {
 }
 
 func (d declaration) passage() passage {
-	about, span := "declares "+prompts.Name(d.FullName()), d.Span
+	about, span := "defines "+prompts.Name(d.FullName()), d.Span
 	if span.Length() > longestDeclared {
 		about += fmt.Sprintf(" (cut: it has %d lines)", span.Length())
 		span.Last = span.First + longestDeclared - 1
