@@ -12,32 +12,33 @@ const ReviewVersion = 1
 // Review is the whole result of a run. It is what --json prints, and it holds
 // everything needed to render and post the review without the repository.
 type Review struct {
-	Version      int          `json:"version"`
-	Status       Status       `json:"status"`
-	Verdict      Verdict      `json:"verdict"`
-	Reason       string       `json:"reason" jsonschema_description:"The rule behind the verdict, or why there is none."`
-	Subject      Subject      `json:"subject"`
-	Title        string       `json:"title"`
-	Overview     Overview     `json:"overview"`
-	Files        []FileEntry  `json:"files"`
-	Chunks       []Chunk      `json:"chunks"`
-	Trace        []Symbol     `json:"trace"`
-	Premises     []Premise    `json:"premises"`
-	Tickets      []Ticket     `json:"tickets"`
-	Departures   []Departure  `json:"departures"`
-	Criteria     []Criterion  `json:"criteria"`
-	Checklist    []Item       `json:"checklist"`
-	Findings     []Finding    `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
-	PreviousHead string       `json:"previous_head" jsonschema_description:"The revision of the review that this one re-checked, or empty."`
-	Fixed        []Finding    `json:"fixed" jsonschema_description:"Findings of that review that are gone; reason says why."`
-	Untriaged    Verdict      `json:"untriaged_verdict,omitempty" jsonschema_description:"The verdict before a person went through the findings."`
-	Fix          *FixReport   `json:"fix,omitempty" jsonschema_description:"Only from gh review fix."`
-	Gates        []GateResult `json:"gates" jsonschema_description:"The gates' decisions that are in force."`
-	Confidence   Confidence   `json:"confidence"`
-	Coverage     Coverage     `json:"coverage"`
-	Usage        Usage        `json:"usage"`
-	Run          Run          `json:"run"`
-	Artifacts    string       `json:"artifacts" jsonschema_description:"The folder that holds this target's files."`
+	Version       int          `json:"version"`
+	Status        Status       `json:"status"`
+	Verdict       Verdict      `json:"verdict"`
+	Reason        string       `json:"reason" jsonschema_description:"The rule behind the verdict, or why there is none."`
+	Subject       Subject      `json:"subject"`
+	Title         string       `json:"title"`
+	Overview      Overview     `json:"overview"`
+	Files         []FileEntry  `json:"files"`
+	Chunks        []Chunk      `json:"chunks"`
+	Trace         []Symbol     `json:"trace"`
+	Premises      []Premise    `json:"premises"`
+	Tickets       []Ticket     `json:"tickets"`
+	Departures    []Departure  `json:"departures"`
+	Criteria      []Criterion  `json:"criteria"`
+	FailingChecks []string     `json:"failing_checks,omitempty" jsonschema_description:"The names of the CI checks that had failed on the head. They never decide the verdict."`
+	Checklist     []Item       `json:"checklist"`
+	Findings      []Finding    `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
+	PreviousHead  string       `json:"previous_head" jsonschema_description:"The revision of the review that this one re-checked, or empty."`
+	Fixed         []Finding    `json:"fixed" jsonschema_description:"Findings of that review that are gone; reason says why."`
+	Untriaged     Verdict      `json:"untriaged_verdict,omitempty" jsonschema_description:"The verdict before a person went through the findings."`
+	Fix           *FixReport   `json:"fix,omitempty" jsonschema_description:"Only from gh review fix."`
+	Gates         []GateResult `json:"gates" jsonschema_description:"The gates' decisions that are in force."`
+	Confidence    Confidence   `json:"confidence"`
+	Coverage      Coverage     `json:"coverage"`
+	Usage         Usage        `json:"usage"`
+	Run           Run          `json:"run"`
+	Artifacts     string       `json:"artifacts" jsonschema_description:"The folder that holds this target's files."`
 }
 
 // Status says how far a run got.
