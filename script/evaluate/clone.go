@@ -13,11 +13,11 @@ import (
 
 // clone is a scratch copy of a repository that shares its objects, with a home folder of its own.
 type clone struct {
-	name, binary string
-	home, dir    string
+	name      string
+	home, dir string
 }
 
-func withClone(binary, path string, visit func(*clone) error) error {
+func withClone(path string, visit func(*clone) error) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -27,11 +27,11 @@ func withClone(binary, path string, visit func(*clone) error) error {
 		return err
 	}
 	defer os.RemoveAll(home)
-	c := &clone{name: filepath.Base(path), binary: binary, home: home, dir: filepath.Join(home, "clone")}
+	c := &clone{name: filepath.Base(path), home: home, dir: filepath.Join(home, "clone")}
 	if err := os.Mkdir(c.dir, 0o700); err != nil {
 		return err
 	}
-	if _, err := c.git("", "clone", "--quiet", "--shared", "--no-checkout", path, "."); err != nil {
+	if _, err := c.git("clone", "--quiet", "--shared", "--no-checkout", path, "."); err != nil {
 		return err
 	}
 	return visit(c)
@@ -45,10 +45,8 @@ func (c *clone) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (c *clone) git(input string, args ...string) (string, error) {
-	cmd := c.command("git", append([]string{"-c", "user.name=author", "-c", "user.email=author@example.com"}, args...)...)
-	cmd.Stdin = strings.NewReader(input)
-	out, err := output(cmd)
+func (c *clone) git(args ...string) (string, error) {
+	out, err := output(c.command("git", args...))
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
@@ -61,48 +59,18 @@ func output(cmd *exec.Cmd) ([]byte, error) {
 	return out, err
 }
 
-func (c *clone) files(patterns ...string) ([]string, error) {
-	list, err := c.git("", append([]string{"ls-files", "-z", "--"}, patterns...)...)
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 }), err
-}
-
-func (c *clone) lines(path string) ([]string, error) {
-	text, err := os.ReadFile(filepath.Join(c.dir, path))
-	return strings.Split(string(text), "\n"), err
-}
-
-// commit records a child of HEAD in which one file has other lines. It moves no branch.
-func (c *clone) commit(path string, lines []string) (string, error) {
-	blob, err := c.git(strings.Join(lines, "\n"), "hash-object", "-w", "--stdin")
-	if err != nil {
-		return "", err
-	}
-	if _, err := c.git("", "read-tree", "HEAD"); err != nil {
-		return "", err
-	}
-	if _, err := c.git("", "update-index", "--cacheinfo", "100644", blob, path); err != nil {
-		return "", err
-	}
-	tree, err := c.git("", "write-tree", "--missing-ok")
-	if err != nil {
-		return "", err
-	}
-	return c.git("", "commit-tree", "-p", "HEAD", "-m", "Tidy up", tree)
-}
-
 // finding is the part of a finding in --json that the measurements read.
 type finding struct {
-	Path, Kind, Claim, Ruling, Severity string
-	Line                                int
-	Reviewers                           []string
-	Blocking                            bool
+	Path, Claim, Ruling string
+	Line                int
+	Blocking            bool
 }
 
 const exitBlocked = 3
 
 // mechanical reviews a commit with no model.
-func (c *clone) mechanical(commit string) ([]finding, error) {
-	cmd := c.command(c.binary, "--commit", commit, "--no-model", "--json", "--yes")
+func (c *clone) mechanical(binary, commit string) ([]finding, error) {
+	cmd := c.command(binary, "--commit", commit, "--no-model", "--json", "--yes")
 	out, err := output(cmd)
 	if err != nil && cmd.ProcessState.ExitCode() != exitBlocked {
 		return nil, err

@@ -47,7 +47,9 @@ func dedupe(_ string, args []string) error {
 		}
 	}
 	fmt.Printf("%d pull requests: %d pairs are one defect, %d were merged, %d of them rightly\n", len(pulls), same, merged, right)
-	return printSummary(scoreOf(right, merged, same))
+	return printSummary(map[string]float64{
+		"precision": ratio(right, merged), "recall": ratio(right, same), "f1": ratio(2*right, merged+same),
+	})
 }
 
 func count(yes bool) int {

@@ -2,8 +2,7 @@ package main
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,76 +10,45 @@ import (
 	"os"
 	"strings"
 	"time"
-
-	"github.com/invopop/jsonschema"
-	"github.com/tidwall/gjson"
-
-	"gh-review/schema"
 )
 
-// endpoint is the OpenAI-compatible server that plays every part.
-type endpoint struct {
-	url, key, model, judge string
-	variables              []string // for the binary, without the key
-}
+// replyTimeout is long enough for an endpoint whose requests wait in a queue.
+const replyTimeout = 55 * time.Minute
 
-func endpointFromEnvironment(judge string) (endpoint, error) {
+// endpoint is the OpenAI-compatible server that plays every part.
+type endpoint struct{ url, key, model string }
+
+func endpointFromEnvironment() (endpoint, error) {
 	e := endpoint{url: os.Getenv("GH_REVIEW_BASE_URL"), key: os.Getenv("GH_REVIEW_API_KEY"), model: os.Getenv("GH_REVIEW_MODEL")}
-	if e.judge = cmp.Or(judge, e.model); e.url == "" || e.model == "" {
+	if e.url == "" || e.model == "" {
 		return e, errors.New("set GH_REVIEW_BASE_URL and GH_REVIEW_MODEL, and GH_REVIEW_API_KEY if the endpoint needs one")
-	}
-	for _, name := range []string{"BASE_URL", "MODEL", "SECOND_MODEL", "ADJUDICATOR"} {
-		e.variables = append(e.variables, "GH_REVIEW_"+name+"="+os.Getenv("GH_REVIEW_"+name))
 	}
 	return e, nil
 }
 
-// ask fills reply from one plain call, or from the answer kept for the same question. It returns the tokens used.
-func (s study) ask(call, model, prompt string, reply any) (int, error) {
-	format := (&jsonschema.Reflector{Anonymous: true, DoNotReference: true}).Reflect(reply)
-	format.Version = ""
-	request, err := json.Marshal(map[string]any{
-		"model": model, "messages": []any{map[string]string{"role": "user", "content": prompt}},
-		"response_format": map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": call, "strict": true, "schema": format}},
-	})
-	if err != nil {
-		return 0, err
-	}
-	decode := func(answer []byte) error {
-		return json.Unmarshal([]byte(gjson.GetBytes(answer, "choices.0.message.content").String()), reply)
-	}
-	answer, err := s.kept(call+"."+schema.Hash(string(request))+".json", func() ([]byte, error) {
-		answer, err := s.model.post(call, request)
-		if err == nil {
-			err = decode(answer)
-		}
-		return answer, err
-	})
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", call, err)
-	}
-	usage := gjson.GetBytes(answer, "usage")
-	return int(usage.Get("prompt_tokens").Int() + usage.Get("completion_tokens").Int()), decode(answer)
+// response is the endpoint's whole answer to one call.
+type response struct {
+	status      int
+	contentType string
+	body        []byte
 }
 
-func (e endpoint) post(call string, body []byte) ([]byte, error) {
-	request, err := http.NewRequest(http.MethodPost, strings.TrimSuffix(e.url, "/")+"/chat/completions", bytes.NewReader(body))
+func (e endpoint) post(ctx context.Context, call string, body []byte) (response, error) {
+	url := strings.TrimSuffix(e.url, "/") + "/chat/completions"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return response{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("X-Review-Call", call)
 	if e.key != "" {
 		request.Header.Set("Authorization", "Bearer "+e.key)
 	}
-	response, err := (&http.Client{Timeout: time.Hour}).Do(request)
+	answer, err := (&http.Client{Timeout: replyTimeout}).Do(request)
 	if err != nil {
-		return nil, err
+		return response{}, fmt.Errorf("%s: %w", call, err)
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("the endpoint answered %s", response.Status)
-	}
-	return bytes.TrimSpace(answer), err
+	defer answer.Body.Close()
+	data, err := io.ReadAll(answer.Body)
+	return response{answer.StatusCode, answer.Header.Get("Content-Type"), data}, err
 }

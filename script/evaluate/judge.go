@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,82 +10,181 @@ import (
 	"gh-review/schema"
 )
 
-const baselinePrompt = `You are reviewing a pull request. Report the problems that you find in it, each with its file and its line in the new version.
-Grade each critical, important or suggestion. If there are none, return an empty list.
+type grade string
 
-Commit messages:
-%s
+const (
+	defect grade = "defect"
+	minor  grade = "minor"
+	untrue grade = "false"
+)
 
-Diff:
-%s`
-
-// baseline is one plain prompt on the diff, to the same model.
-func (s study) baseline(repo *clone, c reviewCase) (opinion, error) {
-	messages, err := repo.git("", "log", "--max-count=10", "--format=%B", c.Base+".."+c.Head)
-	if err != nil {
-		return opinion{}, err
-	}
-	diff, err := repo.git("", "diff", c.Base+"..."+c.Head)
-	if err != nil {
-		return opinion{}, err
-	}
-	var reply struct {
-		Comments []struct {
-			Path     string          `json:"path"`
-			Line     int             `json:"line"`
-			Text     string          `json:"text"`
-			Severity schema.Severity `json:"severity"`
-		} `json:"comments"`
-	}
-	plain := opinion{Verdict: string(schema.Approve)}
-	plain.Tokens, err = s.ask("baseline", s.model.model, fmt.Sprintf(baselinePrompt, messages, diff), &reply)
-	for _, c := range reply.Comments {
-		plain.Comments = append(plain.Comments, comment{Path: c.Path, Line: c.Line, Text: c.Text, Serious: c.Severity != schema.Suggestion})
-		if c.Severity == schema.Critical {
-			plain.Verdict = string(schema.Reject)
-		}
-	}
-	return plain, err
+// group is all that the systems said about one problem.
+type group struct {
+	Problem  string    `json:"problem"`
+	Grade    grade     `json:"grade"`
+	Reason   string    `json:"reason"`
+	Known    []int     `json:"known,omitempty"` // the case's known defects that it describes, from 1
+	Comments []comment `json:"comments"`
 }
 
-const judgePrompt = `Below are the known findings for one code change, and comments that reviewers made on it.
-For each comment, give the number of the known finding that describes the same problem, or 0 if none does.
-The same problem means the same cause in the same code, in any words and at any grade. Being about the same line is not enough.
-Several comments may match one finding. Answer for every comment.
+const lookUpRounds = 4
 
+const judgePrompt = `Below are a code change and the comments that several reviewers made on it, in no order. Group the comments, and grade each group.
+
+Comments belong together when they describe the same problem: one cause, which one edit would settle. Being about the same line is not enough.
+A comment that only asks for a test of another comment's problem belongs with it. Place a comment with several points by its main one.
+Every comment goes in exactly one group.
+
+- defect: it is true, the change causes it or should have dealt with it, and a maintainer would want it fixed. Some realistic input or use gives wrong behaviour, a crash, a security hole, a leak, a real slowdown, a broken build or test, or documentation that misleads.
+- minor: it is true, but a maintainer could shrug: style, naming, tidying, a wish for tests or docs, hardening against what does not happen in practice, intended behaviour, or an old fault that the change does not touch.
+- false: the code does not do what the comment says, or the failure cannot happen.
+
+Judge by the code, not by how sure a comment sounds or how many agree. Where a grade depends on code that you have not seen, look it up:
+leave groups empty, and list what you want in need. You may do so %d times.
+%s
+
+%s
+Comments:
 %s`
 
-// judge matches both systems' comments to the labels in one call, in an order that does not tell whose is whose.
-func (s study) judge(t *trial) error {
-	var comments []*comment
-	for _, o := range []*opinion{&t.ours, &t.baseline} {
-		for i := range o.Comments {
-			comments = append(comments, &o.Comments[i])
+type judgeReply struct {
+	Need   []string      `json:"need" jsonschema_description:"Code to look up first. Empty in the final reply."`
+	Groups []judgedGroup `json:"groups"`
+}
+
+type judgedGroup struct {
+	Comments []int  `json:"comments"`
+	Problem  string `json:"problem" jsonschema_description:"In one sentence."`
+	Reason   string `json:"reason" jsonschema_description:"What in the code decides the grade."`
+	Grade    grade  `json:"grade" jsonschema:"enum=defect,enum=minor,enum=false"`
+}
+
+// checkGroups demands a grade for every group, and one group for every comment.
+func checkGroups(groups []judgedGroup, comments int) error {
+	placed := map[int]int{}
+	for _, g := range groups {
+		if len(g.Comments) == 0 || !slices.Contains([]grade{defect, minor, untrue}, g.Grade) {
+			return errors.New("every group needs comments, and a grade of defect, minor or false")
+		}
+		for _, n := range g.Comments {
+			if n < 1 || n > comments {
+				return fmt.Errorf("there is no comment %d", n)
+			}
+			placed[n]++
 		}
 	}
-	if len(t.Findings) == 0 || len(comments) == 0 {
-		return nil
+	for n := 1; n <= comments; n++ {
+		if placed[n] != 1 {
+			return fmt.Errorf("comment %d is in %d groups, and must be in one", n, placed[n])
+		}
 	}
-	slices.SortFunc(comments, func(a, b *comment) int { return strings.Compare(schema.Hash(a.Text), schema.Hash(b.Text)) })
+	return nil
+}
+
+// pool mixes the systems' comments in an order that is the same each time, and tells nothing of their source.
+func pool(reviews []review) []comment {
+	var comments []comment
+	for _, r := range reviews {
+		comments = append(comments, r.Comments...)
+	}
+	slices.SortStableFunc(comments, func(a, b comment) int {
+		return cmp.Or(cmp.Compare(schema.Hash(a.blind()), schema.Hash(b.blind())), cmp.Compare(a.System, b.System))
+	})
+	return comments
+}
+
+// blind shows a comment without its source or severity.
+func (c comment) blind() string { return fmt.Sprintf("%s:%d: %s", c.Path, c.Line, c.Text) }
+
+// gradeComments groups and grades a pool. The judge does not see the known defects.
+func gradeComments(judge *conversation, c change, comments []comment) ([]group, error) {
+	material, err := c.describe()
+	if err != nil {
+		return nil, err
+	}
+	var list strings.Builder
+	for i, comment := range comments {
+		fmt.Fprintf(&list, "\n%d. %s\n", i+1, comment.blind())
+	}
+	question := fmt.Sprintf(judgePrompt, lookUpRounds, lookUpHelp, material, &list)
+	for left := lookUpRounds; ; left-- {
+		provisional := func(r judgeReply) bool { return left > 0 && len(r.Need) > 0 }
+		reply, err := ask(judge, question, func(r judgeReply) error {
+			if provisional(r) {
+				return nil
+			}
+			return checkGroups(r.Groups, len(comments))
+		})
+		if err != nil {
+			return nil, err
+		}
+		if !provisional(reply) {
+			return reply.withComments(comments), nil
+		}
+		question = c.lookUp(reply.Need)
+		if left == 1 {
+			question += "That was the last look-up. Group and grade every comment now."
+		}
+	}
+}
+
+func (r judgeReply) withComments(comments []comment) []group {
+	groups := make([]group, len(r.Groups))
+	for i, g := range r.Groups {
+		groups[i] = group{Problem: g.Problem, Grade: g.Grade, Reason: g.Reason}
+		for _, n := range g.Comments {
+			groups[i].Comments = append(groups[i].Comments, comments[n-1])
+		}
+	}
+	return groups
+}
+
+const matchPrompt = `Below are the known defects of one code change, and groups of comments that reviewers made on it.
+For each known defect, list the groups that describe it, if any do: the same cause in the same code, in any words. Being about the same line is not enough.
+
+`
+
+type matchReply struct {
+	Matches []struct {
+		Known  int    `json:"known"`
+		Reason string `json:"reason"`
+		Groups []int  `json:"groups"`
+	} `json:"matches" jsonschema_description:"One for each known defect."`
+}
+
+func (r matchReply) check(known, groups int) error {
+	if len(r.Matches) != known {
+		return fmt.Errorf("it needs %d matches, one for each known defect", known)
+	}
+	for i, m := range r.Matches {
+		if m.Known != i+1 || slices.ContainsFunc(m.Groups, func(n int) bool { return n < 1 || n > groups }) {
+			return fmt.Errorf("match %d must be for known defect %d, and name only groups from 1 to %d", i+1, i+1, groups)
+		}
+	}
+	return nil
+}
+
+// markKnown notes in each graded group which known defects it describes.
+func markKnown(matcher *conversation, known []knownDefect, groups []group) error {
 	var material strings.Builder
-	for i, l := range t.Findings {
-		fmt.Fprintf(&material, "Known finding %d, %s lines %v:\n%s\n\n", i+1, l.Path, l.Lines, l.Text)
+	for i, k := range known {
+		fmt.Fprintf(&material, "Known defect %d, %s lines %v:\n%s\n\n", i+1, k.Path, k.Lines, k.Text)
 	}
-	for i, c := range comments {
-		fmt.Fprintf(&material, "Comment %d, %s line %d:\n%s\n\n", i+1, c.Path, c.Line, c.Text)
+	for i, g := range groups {
+		fmt.Fprintf(&material, "Group %d:\n", i+1)
+		for _, c := range g.Comments {
+			fmt.Fprintf(&material, "- %s\n", c.blind())
+		}
+		material.WriteString("\n")
 	}
-	var reply struct {
-		Matches []struct {
-			Comment int    `json:"comment"`
-			Reason  string `json:"reason"`
-			Finding int    `json:"finding"`
-		} `json:"matches"`
+	reply, err := ask(matcher, matchPrompt+material.String(), func(r matchReply) error { return r.check(len(known), len(groups)) })
+	if err != nil {
+		return err
 	}
-	_, err := s.ask("judge", s.model.judge, fmt.Sprintf(judgePrompt, &material), &reply)
 	for _, m := range reply.Matches {
-		if m.Comment >= 1 && m.Comment <= len(comments) && m.Finding >= 1 && m.Finding <= len(t.Findings) {
-			comments[m.Comment-1].Label = m.Finding
+		for _, n := range m.Groups {
+			groups[n-1].Known = append(groups[n-1].Known, m.Known)
 		}
 	}
-	return err
+	return nil
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -18,7 +19,6 @@ var subcommands = map[string]func(binary string, args []string) error{
 	"dedupe": dedupe,
 	"review": reviewQuality,
 	"quiet":  quiet,
-	"trace":  trace,
 }
 
 func main() {
@@ -32,7 +32,7 @@ func main() {
 }
 
 // eachRepository parses the flags, then visits a scratch clone of each repository that follows them.
-func eachRepository(binary string, flags *flag.FlagSet, args []string, visit func(*clone) error) error {
+func eachRepository(flags *flag.FlagSet, args []string, visit func(*clone) error) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func eachRepository(binary string, flags *flag.FlagSet, args []string, visit fun
 		return errors.New("name at least one repository, by the path of a clone")
 	}
 	for _, path := range flags.Args() {
-		if err := withClone(binary, path, visit); err != nil {
+		if err := withClone(path, visit); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -55,3 +55,17 @@ func printTable(rows ...string) {
 }
 
 func printSummary(summary any) error { return json.NewEncoder(os.Stdout).Encode(summary) }
+
+// readLines decodes a file of one JSON value on each line.
+func readLines[T any](path string) ([]T, error) {
+	data, err := os.ReadFile(path)
+	var values []T
+	for decoder := json.NewDecoder(bytes.NewReader(data)); err == nil && decoder.More(); {
+		var value T
+		if err := decoder.Decode(&value); err != nil {
+			return nil, fmt.Errorf("%s, record %d: %w", path, len(values)+1, err)
+		}
+		values = append(values, value)
+	}
+	return values, err
+}

@@ -21,14 +21,14 @@ func quiet(binary string, args []string) error {
 	flags := flag.NewFlagSet("quiet", flag.ExitOnError)
 	limit := flags.Int("commits", 100, "how many of the latest commits to review, merges aside")
 	var total quietCounts
-	err := eachRepository(binary, flags, args, func(c *clone) error {
-		commits, err := c.git("", "rev-list", "--no-merges", "--max-count", strconv.Itoa(*limit), "HEAD")
+	err := eachRepository(flags, args, func(c *clone) error {
+		commits, err := c.git("rev-list", "--no-merges", "--max-count", strconv.Itoa(*limit), "HEAD")
 		if err != nil {
 			return err
 		}
 		var counts quietCounts
 		for commit := range strings.FieldsSeq(commits) {
-			counts.review(c, commit)
+			counts.review(c, binary, commit)
 		}
 		printTable("repository\tcommits\tunreadable\tcrashes\tblockers\tuncertain\tsuggestions", fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%d\n",
 			c.name, counts.Commits, counts.Unreadable, counts.Crashes, counts.Blockers, counts.Uncertain, counts.Suggestions))
@@ -42,12 +42,12 @@ func quiet(binary string, args []string) error {
 }
 
 // review counts one commit's findings, and prints those that a person should check.
-func (q *quietCounts) review(c *clone, commit string) {
+func (q *quietCounts) review(c *clone, binary, commit string) {
 	q.Commits++
-	findings, err := c.mechanical(commit)
+	findings, err := c.mechanical(binary, commit)
 	if err != nil {
 		label, count := "crash", &q.Crashes
-		if _, gitErr := c.git("", "show", "--stat", commit); gitErr != nil {
+		if _, gitErr := c.git("show", "--stat", commit); gitErr != nil {
 			label, count = "unreadable", &q.Unreadable
 		}
 		*count++

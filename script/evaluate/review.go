@@ -1,193 +1,127 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-
-	"gh-review/schema"
 )
 
-// reviewCase is one line of a set: a real change and its known defects.
-type reviewCase struct {
-	Repo, Base, Head, Fix string
-	Findings              []label
-	control               bool // a fix commit, presumably clean
-}
-
-type label struct {
-	Path  string
-	Lines []int
-	Text  string
-}
-
-// comment is one thing that a reviewer said.
-type comment struct {
-	Path    string
-	Line    int
-	Text    string
-	Serious bool
-	Label   int // the label that the judge matched it to, from 1, or 0
-}
-
-// opinion is one system's review of one case.
-type opinion struct {
-	Comments []comment
-	Verdict  string
-	Tokens   int
-}
-
-// trial is a case with both systems' reviews, judged.
-type trial struct {
-	reviewCase
-	ours, baseline opinion
-}
-
-// study is one run of the measurement.
+// study is one run of the comparison.
 type study struct {
-	binary, version string
-	repos, out      string
-	model           endpoint
+	endpoint
+	cases      []reviewCase
+	systems    []system
+	again      []string // systems whose kept reviews are made anew
+	repos, out string
+	judgeModel string
+	noJudge    bool
+	jobs       int
 }
 
+// reviewQuality has several systems review each case, and a judge grade all that they say.
 func reviewQuality(binary string, args []string) error {
-	flags := flag.NewFlagSet("review", flag.ExitOnError)
-	s := study{binary: binary}
-	flags.StringVar(&s.repos, "repos", ".", "the `folder` that holds a clone of each repository, as OWNER/NAME or NAME")
-	flags.StringVar(&s.out, "out", "dist/eval", "the `folder` that keeps every result, so that a run can be resumed")
-	judgeModel := flags.String("judge", "", "the judge's `model` (default GH_REVIEW_MODEL)")
-	controls := flags.Bool("controls", true, "also review each case's fix commit")
-	jobs := flags.Int("jobs", 4, "cases at a time")
-	if _ = flags.Parse(args); flags.NArg() != 1 {
-		return errors.New("usage: script/eval review [FLAG...] CASES.jsonl")
-	}
-	cases, err := readCases(flags.Arg(0), *controls)
+	s, err := newStudy(binary, args)
 	if err != nil {
 		return err
 	}
-	if err := s.prepare(*judgeModel); err != nil {
-		return err
+	trials := s.run()
+	if !s.noJudge && len(trials) > 0 {
+		if err := printQuality(s.systems, trials); err != nil {
+			return err
+		}
 	}
-	trials := make([]trial, len(cases))
+	if failed := len(s.cases) - len(trials); failed > 0 {
+		return fmt.Errorf("%d of %d cases failed, and are not counted: run this again, without -again, to resume", failed, len(s.cases))
+	}
+	log.Printf("The results are in %s", s.out)
+	return nil
+}
+
+func newStudy(binary string, args []string) (study, error) {
+	var s study
+	flags := flag.NewFlagSet("review", flag.ExitOnError)
+	flags.StringVar(&s.repos, "repos", ".", "the `folder` that holds a clone of each repository, as OWNER/NAME, OWNER+NAME/repo or NAME")
+	out := flags.String("out", "dist/eval", "the `folder` that keeps every result, so that a run can be resumed")
+	cases := flags.String("cases", "all", "the `lines` to run: all, odd, even, or numbers such as 1,4,7")
+	systems := flags.String("systems", "plain,default", "a `list` of plain, default, quick, thorough and NAME=BINARY [FLAG...]")
+	again := flags.String("again", "", "a `list` of systems to run again, although their reviews are kept")
+	flags.StringVar(&s.judgeModel, "judge", "", "the judge's `model` (default GH_REVIEW_MODEL)")
+	flags.BoolVar(&s.noJudge, "no-judge", false, "stop when the reviews are in")
+	flags.IntVar(&s.jobs, "jobs", 0, "cases at a time (default all)")
+	_ = flags.Parse(args) // it exits on an error
+	if flags.NArg() != 1 {
+		return s, errors.New("usage: script/eval review [FLAG...] CASES.jsonl")
+	}
+	set := flags.Arg(0)
+	s.out = filepath.Join(*out, strings.TrimSuffix(filepath.Base(set), ".jsonl"))
+	var err error
+	if s.cases, err = readCases(set, *cases); err != nil {
+		return s, err
+	}
+	if s.systems, err = parseSystems(*systems, binary); err != nil {
+		return s, err
+	}
+	s.again = strings.Fields(strings.ReplaceAll(*again, ",", " "))
+	for _, name := range s.again {
+		if !slices.ContainsFunc(s.systems, func(known system) bool { return known.name == name }) {
+			return s, fmt.Errorf("-again names %s, which is not in -systems", name)
+		}
+	}
+	if s.endpoint, err = endpointFromEnvironment(); err != nil {
+		return s, err
+	}
+	s.judgeModel = cmp.Or(s.judgeModel, s.model)
+	return s, os.MkdirAll(s.out, 0o700)
+}
+
+// trial is a case with each system's review, and the judge's groups.
+type trial struct {
+	reviewCase
+	reviews []review
+	groups  []group
+}
+
+// run returns the trials that finished, and logs the others.
+func (s study) run() []trial {
+	trials := make([]trial, len(s.cases))
 	var all errgroup.Group
-	all.SetLimit(max(1, *jobs))
-	for i, c := range cases {
-		all.Go(func() (err error) {
-			if trials[i], err = s.try(c); err != nil {
-				log.Printf("%s: %v", c.name(), err)
-				return errors.New("some cases failed: run this again to resume")
+	all.SetLimit(cmp.Or(s.jobs, -1))
+	for i, c := range s.cases {
+		all.Go(func() error {
+			t, err := s.try(c)
+			if err != nil {
+				log.Printf("%s failed: %v", c.name, err)
+				return nil
 			}
+			trials[i] = t
 			return nil
 		})
 	}
-	if err := all.Wait(); err != nil {
-		return err
-	}
-	return printQuality(trials)
+	_ = all.Wait() // one case's failure does not end the others
+	return slices.DeleteFunc(trials, func(t trial) bool { return t.reviews == nil })
 }
 
-func (s *study) prepare(judge string) (err error) {
-	if s.model, err = endpointFromEnvironment(judge); err != nil {
-		return err
-	}
-	if s.out, err = filepath.Abs(s.out); err != nil {
-		return err
-	}
-	program, err := os.ReadFile(s.binary)
-	s.version = schema.Hash(string(program), strings.Join(s.model.variables, " "))[:12]
-	return errors.Join(err, os.MkdirAll(s.out, 0o700))
-}
-
-// readLines decodes a file of one JSON value on each line.
-func readLines[T any](path string) ([]T, error) {
-	data, err := os.ReadFile(path)
-	var values []T
-	for decoder := json.NewDecoder(bytes.NewReader(data)); err == nil && decoder.More(); {
-		var value T
-		if err := decoder.Decode(&value); err != nil {
-			return nil, fmt.Errorf("%s, record %d: %w", path, len(values)+1, err)
-		}
-		values = append(values, value)
-	}
-	return values, err
-}
-
-func readCases(path string, controls bool) ([]reviewCase, error) {
-	cases, err := readLines[reviewCase](path)
-	for _, c := range cases {
-		if controls && c.Fix != "" {
-			cases = append(cases, reviewCase{Repo: c.Repo, Base: c.Fix + "^", Head: c.Fix, control: true})
-		}
-	}
-	return cases, err
-}
-
-func (c reviewCase) name() string { return fmt.Sprintf("%s-%.8s", filepath.Base(c.Repo), c.Head) }
-
-func (s study) try(c reviewCase) (t trial, err error) {
-	t.reviewCase = c
-	path := filepath.Join(s.repos, c.Repo)
-	if _, err := os.Stat(path); err != nil {
-		path = filepath.Join(s.repos, filepath.Base(c.Repo))
-	}
-	err = withClone(s.binary, path, func(repo *clone) error {
-		if _, err := repo.git("", "update-ref", "--no-deref", "HEAD", c.Head); err != nil {
+func (s study) try(c reviewCase) (trial, error) {
+	t := trial{reviewCase: c, reviews: make([]review, len(s.systems))}
+	var all errgroup.Group
+	for i, system := range s.systems {
+		all.Go(func() (err error) {
+			t.reviews[i], err = s.reviewed(c, system)
 			return err
-		}
-		var both errgroup.Group
-		both.Go(func() (err error) { t.ours, err = s.ourReview(repo, c); return err })
-		both.Go(func() (err error) { t.baseline, err = s.baseline(repo, c); return err })
-		return both.Wait()
-	})
-	if err == nil {
-		err = s.judge(&t)
+		})
 	}
+	err := all.Wait()
+	if err != nil || s.noJudge {
+		return t, err
+	}
+	t.groups, err = s.judged(c, pool(t.reviews))
 	return t, err
-}
-
-// kept returns the file of that name in the results, making it first if need be.
-func (s study) kept(name string, produce func() ([]byte, error)) ([]byte, error) {
-	path := filepath.Join(s.out, name)
-	if data, err := os.ReadFile(path); err == nil && json.Valid(data) {
-		return data, nil
-	}
-	data, err := produce()
-	if err != nil {
-		return nil, err
-	}
-	return data, os.WriteFile(path, data, 0o600)
-}
-
-// ourReview keeps a result for each build and choice of models.
-func (s study) ourReview(repo *clone, c reviewCase) (opinion, error) {
-	name := c.name() + "." + schema.Hash(c.Base, s.version)[:12]
-	data, err := s.kept(name+".review.json", func() ([]byte, error) {
-		cmd := repo.command(s.binary, "--base", c.Base, "--json", "--yes", "--timeout", "1h")
-		cmd.Env = append(cmd.Env, s.model.variables...)
-		cmd.Env = append(cmd.Env, "GH_REVIEW_API_KEY="+s.model.key)
-		out, err := output(cmd)
-		if err != nil && cmd.ProcessState.ExitCode() != exitBlocked {
-			return nil, err
-		}
-		return out, nil
-	})
-	var review schema.Review
-	if err == nil {
-		err = json.Unmarshal(data, &review)
-	}
-	ours := opinion{Verdict: string(review.Verdict), Tokens: review.Usage.InputTokens + review.Usage.OutputTokens}
-	for _, f := range review.Findings {
-		if f.Stands() {
-			ours.Comments = append(ours.Comments, comment{Path: f.Path, Line: f.Line, Text: f.Claim + " " + f.Why, Serious: f.Serious()})
-		}
-	}
-	return ours, err
 }

@@ -8,83 +8,86 @@ import (
 	"gh-review/schema"
 )
 
-// score is how a list of claims compares with the truth.
-type score struct {
-	Precision float64 `json:"precision"`
-	Recall    float64 `json:"recall"`
-	F1        float64 `json:"f1"`
+// quality sums up one system. Each comment is exactly one of a defect, false, minor or a repeat.
+type quality struct {
+	Cases          int      `json:"cases"`
+	Comments       int      `json:"comments"`
+	Defects        int      `json:"defects"`
+	False          int      `json:"false"`
+	Minor          int      `json:"minor"`
+	Repeats        int      `json:"repeats"`
+	AllDefects     int      `json:"all_defects"` // that any system found
+	FalseCriticals int      `json:"false_criticals"`
+	Serious        int      `json:"serious"` // critical or important comments
+	SeriousDefects int      `json:"serious_defects"`
+	Known          int      `json:"known"`
+	AllKnown       int      `json:"all_known"`
+	MissedKnown    []string `json:"missed_known"`
+	MissedDefects  []string `json:"-"`
+	Cost           cost     `json:"cost"` // of all cases
 }
 
-func scoreOf(right, claimed, expected int) score {
-	return score{ratio(right, claimed), ratio(right, expected), ratio(2*right, claimed+expected)}
+func qualityOf(system string, trials []trial) quality {
+	q := quality{Cases: len(trials)}
+	for _, t := range trials {
+		var known []int
+		for _, g := range t.groups {
+			own := slices.DeleteFunc(slices.Clone(g.Comments), func(c comment) bool { return c.System != system })
+			q.addGroup(g.Grade, own)
+			if len(own) > 0 {
+				known = append(known, g.Known...)
+			} else if g.Grade == defect {
+				q.MissedDefects = append(q.MissedDefects, t.name+": "+g.Problem)
+			}
+		}
+		q.addKnown(t.reviewCase, known)
+		for _, r := range t.reviews {
+			if r.System == system {
+				q.Cost = q.Cost.plus(r.Cost)
+			}
+		}
+	}
+	return q
+}
+
+// addGroup counts the system's own comments in one group.
+func (q *quality) addGroup(g grade, own []comment) {
+	q.AllDefects += count(g == defect)
+	for i, c := range own {
+		q.Comments++
+		switch {
+		case g == untrue:
+			q.False++
+			q.FalseCriticals += count(c.Severity == schema.Critical)
+		case i > 0:
+			q.Repeats++
+		case g == defect:
+			q.Defects++
+		default:
+			q.Minor++
+		}
+		if c.Severity.AtLeast(schema.Important) {
+			q.Serious++
+			q.SeriousDefects += count(g == defect)
+		}
+	}
+}
+
+func (q *quality) addKnown(c reviewCase, found []int) {
+	for n := 1; n <= len(c.Known); n++ {
+		q.AllKnown++
+		if slices.Contains(found, n) {
+			q.Known++
+		} else {
+			q.MissedKnown = append(q.MissedKnown, fmt.Sprintf("%s#%d", c.name, n))
+		}
+	}
+}
+
+func (c cost) plus(other cost) cost {
+	return cost{c.Tokens + other.Tokens, c.RawTokens + other.RawTokens, c.Calls + other.Calls, c.Rounds + other.Rounds}
 }
 
 func ratio(part, whole int) float64 {
 	return math.Round(1000*float64(part)/float64(max(1, whole))) / 1000
-}
-
-// quality sums up one system. A label counts once, however many comments match it.
-type quality struct {
-	score
-	Found, Labels, Comments int     `json:"-"`
-	CommentsPerCase         float64 `json:"comments_per_case"`
-	TokensPerCase           int     `json:"tokens_per_case"`
-	ControlsRejected        int     `json:"controls_rejected"`
-}
-
-func qualityOf(trials []trial, system func(trial) opinion, onlySerious bool) quality {
-	var q quality
-	cases := 0
-	for _, t := range trials {
-		o := system(t)
-		if t.control {
-			if o.Verdict == string(schema.Reject) {
-				q.ControlsRejected++
-			}
-			continue
-		}
-		found := map[int]bool{0: true}
-		for _, c := range o.Comments {
-			if c.Serious || !onlySerious {
-				found[c.Label] = true
-				q.Comments++
-			}
-		}
-		cases, q.Found, q.Labels, q.TokensPerCase = cases+1, q.Found+len(found)-1, q.Labels+len(t.Findings), q.TokensPerCase+o.Tokens
-	}
-	q.score, q.CommentsPerCase, q.TokensPerCase = scoreOf(q.Found, q.Comments, q.Labels), ratio(q.Comments, cases), q.TokensPerCase/max(1, cases)
-	return q
-}
-
-func printQuality(trials []trial) error {
-	for _, t := range trials {
-		printTrial(t)
-	}
-	systems := map[string]func(trial) opinion{"ours": func(t trial) opinion { return t.ours }, "baseline": func(t trial) opinion { return t.baseline }}
-	rows, summary := []string{"\nSystem\tFound\tRecall\tPrecision\tF1\tComments a case\tTokens a case\tControls rejected"}, map[string]quality{}
-	for _, grade := range []string{"", "_serious"} {
-		for _, system := range []string{"ours", "baseline"} {
-			q := qualityOf(trials, systems[system], grade != "")
-			summary[system+grade] = q
-			rows = append(rows, fmt.Sprintf("%s\t%d of %d\t%.2f\t%.2f\t%.2f\t%.1f\t%d\t%d",
-				system+grade, q.Found, q.Labels, q.Recall, q.Precision, q.F1, q.CommentsPerCase, q.TokensPerCase, q.ControlsRejected))
-		}
-	}
-	printTable(rows...)
-	return printSummary(summary)
-}
-
-// printTrial lists every comment and every miss, for a person to read.
-func printTrial(t trial) {
-	fmt.Printf("\n%s (control: %v): ours %s, baseline %s\n", t.name(), t.control, t.ours.Verdict, t.baseline.Verdict)
-	for i, o := range []opinion{t.ours, t.baseline} {
-		for _, c := range o.Comments {
-			fmt.Printf("  %s label=%d serious=%v %s:%d %.160q\n", []string{"ours", "baseline"}[i], c.Label, c.Serious, c.Path, c.Line, c.Text)
-		}
-	}
-	for i, l := range t.Findings {
-		if !slices.ContainsFunc(t.ours.Comments, func(c comment) bool { return c.Label == i+1 }) {
-			fmt.Printf("  missed label=%d %s:%v %.200q\n", i+1, l.Path, l.Lines, l.Text)
-		}
-	}
 }
