@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,6 +19,7 @@ import (
 type judged struct {
 	dossier   work.Dossier
 	brief     schema.Brief
+	reviewers []string
 	sightings []work.Sighting
 	items     []schema.Item
 	findings  []schema.Finding
@@ -30,7 +32,7 @@ type judged struct {
 type round func(context.Context, prepared, *llm.Client, judged) (judged, error)
 
 func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
-	if c.Quick {
+	if !j.dossier.Depth.Brief {
 		return j, nil
 	}
 	c.console.Step("Reading the change")
@@ -39,7 +41,7 @@ func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (j
 	j.brief = brief
 	j.dossier.Summary = brief.Summary
 	j.dossier.Trace.Premises = premises
-	j.dossier.Request.Criteria = checklist.Criteria(j.dossier.Request.Criteria, brief)
+	j.dossier.Request.Criteria = checklist.Criteria(j.dossier.Request.Criteria, brief.Vague)
 	j.sightings = slices.Concat(j.sightings, doubts)
 	j.gaps = slices.Concat(j.gaps, gaps)
 	return j, nil
@@ -54,6 +56,9 @@ func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judge
 	both.Go(func() { checked = c.checker(client, j.dossier).Run(ctx, j.entries()) })
 	both.Wait()
 	j.items = checked.Items
+	j.reviewers = reviewed.Reviewers
+	j.brief.Summary = cmp.Or(j.brief.Summary, reviewed.Summary)
+	j.dossier.Request.Criteria = checklist.Criteria(j.dossier.Request.Criteria, checked.Vague)
 	j.sightings = slices.Concat(j.sightings, reviewed.Sightings, checked.Sightings)
 	j.gaps = slices.Concat(j.gaps, reviewed.Gaps, checked.Gaps)
 	j.notes = slices.Concat(j.notes, reviewed.Notes)
@@ -81,13 +86,13 @@ func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j j
 // certainCalls lists the calls that are made whatever the models answer.
 func certainCalls(c prepared) []llm.Call {
 	var calls []llm.Call
-	if !c.Quick {
+	if c.dossier.Depth.Brief {
 		calls = append(calls, checklist.BriefCall(c.dossier, c.roles.First))
 	}
 	return slices.Concat(calls, review.Calls(c.dossier, c.panel()), c.checker(c.client, c.dossier).Calls(c.entries()))
 }
 
-func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, Quick: c.Quick} }
+func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, LookUp: c.lookUps.Serve} }
 
 func (c prepared) checker(client *llm.Client, d work.Dossier) checklist.Checker {
 	return checklist.Checker{Client: client, Model: c.roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}

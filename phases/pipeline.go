@@ -77,8 +77,9 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 	}
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, Workspace: s.workspace})
 	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
-	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, StrictSize: config.QualityBar.SizeLimits})
-	return withHistory(ctx, assemble(s, t, parts{change, head, config, standards, traced, chunks, measured}))
+	depth := config.DepthOf(change, s.Depth)
+	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
+	return withHistory(ctx, assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured}))
 }
 
 // run takes a prepared change to its outcome. It also returns the change, which the user may have narrowed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/compose"
@@ -14,7 +15,6 @@ import (
 	"gh-review/phases/internal/lookup"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
-	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
 	"gh-review/phases/refine"
 	"gh-review/phases/trace"
@@ -43,6 +43,7 @@ type parts struct {
 	change    work.Change
 	head      *diff.Snapshot
 	config    gather.Config
+	depth     work.Depth
 	standards gather.Standards
 	traced    trace.Result
 	chunks    []schema.Chunk
@@ -58,11 +59,12 @@ func assemble(s settings, t target, p parts) prepared {
 		lookUps:   lookup.New(p.change, p.head),
 	}
 	c.dossier = work.Dossier{
+		Depth: p.depth, Today: time.Now().Format(time.DateOnly),
 		Change: p.change, Chunks: p.chunks, Trace: p.traced.Trace, Request: asked.Request,
 		Rules: p.standards.Rules, Versions: p.standards.Stack.Versions,
 		Focus:      work.Union(p.config.Focus, s.Focus),
 		Exceptions: work.Union(p.config.Exceptions, s.Exceptions),
-		Hints:      slices.DeleteFunc(slices.Clone(p.measured), func(s work.Sighting) bool { return !mechanical.IsSizeHint(s) }),
+		Hints:      slices.DeleteFunc(slices.Clone(p.measured), func(s work.Sighting) bool { return !work.IsSizeHint(s.Evidence) }),
 	}
 	c.dossier.Request.Bar = p.config.QualityBar
 	c.sightings = slices.Concat(p.measured, p.traced.Sightings)
@@ -75,7 +77,7 @@ func assemble(s settings, t target, p parts) prepared {
 func fingerprint(c prepared) string {
 	d := c.dossier
 	parts := []string{
-		compose.Version(), c.roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
+		compose.Version(), string(d.Depth.Name), c.roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
 		fmt.Sprint(d.Request.Departures, c.sightings, c.gaps, c.Scope.Paths),
 	}
 	for _, call := range certainCalls(c) {

@@ -45,7 +45,8 @@ func draft(c prepared, j judged) schema.Review {
 		Findings: j.findings, Fixed: j.fixed, PreviousHead: d.Earlier.Head,
 		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.client.Usage(), Artifacts: c.log.Target.Dir,
 		Run: schema.Run{
-			Threshold: c.threshold, Quick: c.Quick, Scope: c.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions,
+			Depth: d.Depth.Name, Quick: d.Depth.Name == schema.QuickDepth, Reviewers: j.reviewers, LookUps: c.lookUps.Served(),
+			Threshold: c.threshold, Scope: c.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions,
 			Config: c.config.Source, Stack: c.stack, Versions: d.Versions, Rules: compose.RulesUsed(d), Notes: j.notes,
 		},
 	}
@@ -64,6 +65,7 @@ func finished(ctx context.Context, c prepared, j judged) schema.Review {
 		before := c.ReadAt(ctx, earlier.Head, refine.PathsOf(review.Findings))
 		review.Findings = refine.WithoutAfterthoughts(review.Findings, before)
 	}
+	review.Findings = refine.FewSuggestions(review.Findings)
 	return c.decide(review)
 }
 

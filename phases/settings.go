@@ -18,18 +18,19 @@ type Options struct {
 	Focus      []string
 	Exceptions []string
 	Threshold  schema.Severity
+	Depth      schema.Depth
 	Workspace  string
 	Models     llm.Choice
 	Limits     llm.Options
 
 	Issues       []int
 	Criteria     []string
+	Context      []string
 	Lint         []string
 	Plan         string
 	Architecture string
 
 	NoModel bool
-	Quick   bool
 	DryRun  bool
 	Fresh   bool
 	Gates   bool
@@ -37,6 +38,7 @@ type Options struct {
 
 	Post    bool
 	Pending bool
+	Comment bool
 	Triage  bool
 	Ready   bool
 

@@ -51,6 +51,9 @@ const (
 	Invalid      CheckResult = "invalid" // the code is right and the claim was wrong; counts as a pass
 )
 
+// Vague is the checker's word for a criterion that decides nothing. No item keeps it.
+const Vague CheckResult = "vague"
+
 func (CheckResult) JSONSchema() *jsonschema.Schema { return enum(Pass, Fail, Inconclusive, Invalid) }
 
 // Claim is an item as the brief proposes it.
@@ -80,8 +83,8 @@ type VagueCriterion struct {
 
 // Checks is the checker's answer.
 type Checks struct {
+	Need   []string `json:"need" jsonschema_description:"What to look up before you answer. Empty in a final reply."`
 	Checks []Check  `json:"checks"`
-	Need   []string `json:"need" jsonschema_description:"Paths or symbol names without which you cannot decide. Normally empty."`
 }
 
 func (Checks) SchemaName() string { return "checks" }
@@ -93,9 +96,10 @@ func (c Checks) Needs() []string { return c.Need }
 type Check struct {
 	ID       string      `json:"id"`
 	Evidence string      `json:"evidence" jsonschema_description:"What in the code decides it, cited as path:line. For a failure, the case that breaks the requirement."`
-	Result   CheckResult `json:"result"`
+	Result   CheckResult `json:"result" jsonschema:"enum=vague"`
 	Severity Severity    `json:"severity"`
 	Problem  string      `json:"problem" jsonschema_description:"For a failure: the defect in one sentence. Otherwise empty, like the rest."`
 	Path     string      `json:"path"`
 	Quote    string      `json:"quote" jsonschema_description:"Exactly the line to correct, if there is one."`
+	Readings []string    `json:"readings" jsonschema_description:"For a vague criterion: two or more meanings that would need different code."`
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -118,6 +119,10 @@ func compiled(name string) (*jsonschema.Schema, error) {
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(JSON(name)))
 		if err != nil {
 			return nil, fmt.Errorf("schema %s: %w", name, err)
+		}
+		if reply, ok := Catalog[name].(interface{ dispensable() []string }); ok {
+			root := document.(map[string]any)
+			root["required"] = slices.DeleteFunc(root["required"].([]any), func(field any) bool { return slices.Contains(reply.dispensable(), field.(string)) })
 		}
 		url := "schema:///" + name
 		compiler := jsonschema.NewCompiler()

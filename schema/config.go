@@ -9,6 +9,8 @@ type Config struct {
 	PathInstructions []PathInstruction `json:"path_instructions,omitempty" jsonschema_description:"Rules for some files only."`
 	QualityBar       QualityBar        `json:"quality_bar,omitempty" jsonschema_description:"Requirements that are checked for every change."`
 	Threshold        Severity          `json:"threshold,omitempty" jsonschema_description:"The severity that rejects. The default is critical."`
+	Depth            Depth             `json:"depth,omitempty" jsonschema_description:"How much work a review gets, unless a flag says."`
+	ThoroughPaths    []Glob            `json:"thorough_paths,omitempty" jsonschema_description:"A change that touches one of these files gets a thorough review."`
 	PostClean        *bool             `json:"post_clean,omitempty" jsonschema_description:"Whether a review with no findings is posted. The default is true."`
 	Gates            bool              `json:"gates,omitempty" jsonschema_description:"Always add the Planner and Architect gates."`
 	Fix              FixSettings       `json:"fix,omitempty" jsonschema_description:"Defaults for gh review fix."`

@@ -34,6 +34,20 @@ func (s Severity) Rank() int { return max(0, slices.Index(Severities, s)) }
 // AtLeast reports whether s is as bad as floor, or worse.
 func (s Severity) AtLeast(floor Severity) bool { return s.Rank() <= floor.Rank() }
 
+// Depth is how much work a review gets.
+type Depth string
+
+const (
+	QuickDepth    Depth = "quick"
+	DefaultDepth  Depth = "default"
+	ThoroughDepth Depth = "thorough"
+)
+
+// Depths lists the depths, lightest first.
+var Depths = []Depth{QuickDepth, DefaultDepth, ThoroughDepth}
+
+func (Depth) JSONSchema() *jsonschema.Schema { return enum(Depths...) }
+
 // Certainty is how sure the author of a finding or a ruling is.
 type Certainty string
 

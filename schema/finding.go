@@ -34,6 +34,7 @@ type Finding struct {
 	Chunk     string    `json:"chunk" jsonschema_description:"Empty for a file outside the change."`
 	Reviewers []string  `json:"reviewers"`
 	Votes     int       `json:"votes" jsonschema_description:"Independent reviewers that reported it. One model in one role counts once."`
+	Rank      int       `json:"rank,omitempty" jsonschema_description:"How many of its reviewer's findings came before it."`
 	Wordings  []Wording `json:"wordings" jsonschema_description:"What each reviewer said."`
 
 	Items       []string `json:"items" jsonschema_description:"The failed checklist items that it stands for."`

@@ -4,9 +4,9 @@ import "slices"
 
 // Edits is the fixer's answer.
 type Edits struct {
+	Need    []string      `json:"need" jsonschema_description:"What to look up before you answer. Empty in a final reply."`
 	Edits   []Edit        `json:"edits"`
 	Skipped []SkippedEdit `json:"skipped"`
-	Need    []string      `json:"need" jsonschema_description:"Paths or symbol names without which you cannot edit. Normally empty."`
 }
 
 func (Edits) SchemaName() string { return "edits" }

@@ -48,11 +48,19 @@ type PremiseCheck struct {
 
 // Findings is one reviewer's answer.
 type Findings struct {
+	Need     []string      `json:"need" jsonschema_description:"What to look up before you answer. Empty in a final reply."`
+	Summary  string        `json:"summary" jsonschema_description:"What the change does, in at most 35 words."`
 	Findings []Observation `json:"findings"`
 	Unread   []string      `json:"unread" jsonschema_description:"Changed files shown to you that you could not judge. Normally empty."`
 }
 
 func (Findings) SchemaName() string { return "findings" }
+
+// Needs lists what the model asked to see.
+func (f Findings) Needs() []string { return f.Need }
+
+// dispensable lists the fields whose absence is not worth a repair. Providers' strict mode knows no optional field.
+func (Findings) dispensable() []string { return []string{"need", "summary"} }
 
 // Observation is a defect as one reviewer reports it.
 type Observation struct {
@@ -73,8 +81,8 @@ type Observation struct {
 
 // Rulings is the adjudicator's answer.
 type Rulings struct {
+	Need    []string `json:"need" jsonschema_description:"What to look up before you answer. Empty in a final reply."`
 	Rulings []Ruling `json:"rulings"`
-	Need    []string `json:"need" jsonschema_description:"Paths or symbol names without which you cannot rule. Normally empty."`
 }
 
 func (Rulings) SchemaName() string { return "rulings" }
@@ -91,7 +99,7 @@ type Ruling struct {
 	Confidence  Certainty `json:"confidence"`
 	Fix         string    `json:"fix" jsonschema_description:"Empty if the proposed fix is right; otherwise a better one."`
 	BadPatch    bool      `json:"bad_patch" jsonschema_description:"The proposed replacement is wrong or incomplete."`
-	DuplicateOf string    `json:"duplicate_of" jsonschema_description:"The id of an earlier candidate that is the same defect, or empty."`
+	DuplicateOf string    `json:"duplicate_of" jsonschema_description:"The id of another candidate that the same edit would settle, or empty."`
 	Prose       Prose     `json:"prose"`
 	Criterion   int       `json:"criterion" jsonschema_description:"The number of the acceptance criterion at stake, or 0."`
 	ReturnTo    Stage     `json:"return_to"`

@@ -87,7 +87,7 @@ func (v Verdict) MarshalJSON() ([]byte, error) {
 	return json.Marshal(string(v))
 }
 
-// Overview is the brief's account of the change.
+// Overview is an account of the change. Only a brief gives its risk and changes.
 type Overview struct {
 	Summary string       `json:"summary"`
 	Risk    string       `json:"risk"`
@@ -129,6 +129,9 @@ type Usage struct {
 type Run struct {
 	Threshold  Severity   `json:"threshold"`
 	Quick      bool       `json:"quick"`
+	Depth      Depth      `json:"depth,omitempty"`
+	Reviewers  []string   `json:"reviewers,omitempty" jsonschema_description:"Those that were asked to read a chunk."`
+	LookUps    []LookUp   `json:"look_ups,omitempty" jsonschema_description:"What the models asked to see."`
 	Scope      []string   `json:"scope"`
 	Focus      []string   `json:"focus"`
 	Exceptions []string   `json:"exceptions"`

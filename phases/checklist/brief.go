@@ -24,7 +24,7 @@ func BriefCall(d work.Dossier, model llm.Model) llm.Call {
 func Brief(ctx context.Context, client *llm.Client, d work.Dossier, model llm.Model) (schema.Brief, []schema.Gap) {
 	call := BriefCall(d, model)
 	brief, err := llm.Ask[schema.Brief](ctx, client, call, nil)
-	for shrunk := 0; errors.Is(err, llm.ErrTooLarge) && shrunk < mostShrinks; shrunk++ {
+	for shrunk := 0; overflowed(err) && shrunk < mostShrinks; shrunk++ {
 		call.Prompt = compose.Brief(d, call.Prompt.Size()/2)
 		brief, err = llm.Ask[schema.Brief](ctx, client, call, nil)
 	}
@@ -33,4 +33,9 @@ func Brief(ctx context.Context, client *llm.Client, d work.Dossier, model llm.Mo
 	}
 	brief.Summary = strings.TrimSpace(brief.Summary)
 	return brief, nil
+}
+
+// overflowed reports whether a shorter prompt could help, which it cannot if the reply was cut off.
+func overflowed(err error) bool {
+	return errors.Is(err, llm.ErrTooLarge) && !errors.Is(err, llm.ErrCutOff)
 }

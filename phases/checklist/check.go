@@ -3,7 +3,6 @@ package checklist
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +33,7 @@ type Checker struct {
 type Result struct {
 	Items     []schema.Item
 	Sightings []work.Sighting
+	Vague     []schema.VagueCriterion // which get no item
 	Gaps      []schema.Gap
 }
 
@@ -74,12 +74,21 @@ func (c Checker) Run(ctx context.Context, entries []Entry) Result {
 			result.Gaps = append(result.Gaps, schema.Failure(gapKind(batch), "checks", errs[i]))
 		}
 	}
+	vague := map[int]bool{}
 	for _, entry := range entries {
 		check, answered := answers[entry.ID]
+		if entry.Kind == schema.CriterionItem && check.Result == schema.Vague && len(check.Readings) >= 2 && !c.Dossier.Depth.Brief {
+			result.Vague = append(result.Vague, schema.VagueCriterion{Criterion: entry.Criterion, Readings: check.Readings, Taken: check.Evidence})
+			vague[entry.Criterion] = true
+		}
+		if vague[entry.Criterion] {
+			continue
+		}
 		if answered {
 			entry.Item = settle(entry.Item, check)
 		}
-		if result.Items = append(result.Items, entry.Item); entry.Result == schema.Fail && entry.Kind != schema.StricterItem && entry.Kind != schema.RecheckItem {
+		result.Items = append(result.Items, entry.Item)
+		if entry.Result == schema.Fail && entry.Kind != schema.StricterItem && entry.Kind != schema.RecheckItem {
 			result.Sightings = append(result.Sightings, c.sighting(entry, check))
 		}
 	}
@@ -149,7 +158,7 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 	call := c.call(batch, c.revisited(ctx, batch), c.Model.PromptBytes())
 	for shrunk := 0; ; shrunk++ {
 		reply, err := llm.Ask(ctx, c.Client, call, complete)
-		if !errors.Is(err, llm.ErrTooLarge) || shrunk == mostShrinks {
+		if !overflowed(err) || shrunk == mostShrinks {
 			return reply, err
 		}
 		call = c.call(batch, nil, call.Prompt.Size()/2)
@@ -160,6 +169,8 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 func settle(item schema.Item, check schema.Check) schema.Item {
 	item.Result, item.Severity, item.Evidence = check.Result, check.Severity, strings.TrimSpace(check.Evidence)
 	switch {
+	case item.Result == schema.Vague:
+		item.Result = schema.Inconclusive
 	case item.Result == schema.Invalid && (!item.Kind.Generated() || item.Evidence == ""):
 		item.Result = schema.Inconclusive
 	case item.Result == schema.Pass && item.Kind == schema.RecheckItem && item.Evidence == "":

@@ -22,10 +22,10 @@ type Entry struct {
 	earlier schema.Finding // for a re-check
 }
 
-// Criteria marks the criteria that the brief found vague, with the readings that it saw.
-func Criteria(criteria []schema.Criterion, brief schema.Brief) []schema.Criterion {
+// Criteria marks the criteria that a model found vague, with the readings that it saw.
+func Criteria(criteria []schema.Criterion, found []schema.VagueCriterion) []schema.Criterion {
 	criteria = slices.Clone(criteria)
-	for _, vague := range brief.Vague {
+	for _, vague := range found {
 		// One reading is no ambiguity, and must not excuse a criterion.
 		if n := vague.Criterion; n >= 1 && n <= len(criteria) && len(vague.Readings) >= 2 {
 			criteria[n-1].Vague = true

@@ -35,7 +35,10 @@ var reviewFlags = flagGroup{"HOW TO REVIEW", func(f *pflag.FlagSet, in *invocati
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "threshold", "The `SEVERITY` that rejects: critical (default), important or suggestion")
 	f.StringVar(&o.Workspace, "workspace", "", "The `DIR` that holds related repositories and their knowledge base")
 	f.BoolVar(&in.strict, "strict", false, "Exit with 5 when an approval has a caveat")
-	f.BoolVar(&o.Quick, "quick", false, "One reviewer for each chunk, and no brief")
+	f.BoolFunc("quick", "One reviewer, with no look-ups", chooses(&o.Depth, schema.QuickDepth))
+	f.BoolFunc("thorough", "A panel of specialists and a checklist, at several times the cost", chooses(&o.Depth, schema.ThoroughDepth))
+	f.Var(oneOf(&o.Depth, schema.Depths...), "depth", "The `DEPTH`, whatever the settings say: quick, default or thorough")
+	f.StringArrayVar(&o.Context, "context", nil, "Show reviewers a `FILE`, such as a log or a design note (repeatable)")
 	f.Var(issues{&o.Issues}, "issue", "Check the change against the criteria of issue `N` (repeatable)")
 	f.StringArrayVar(&o.Criteria, "criteria", nil, "Check the change against each list item of `FILE` (repeatable)")
 	f.StringArrayVar(&o.Lint, "lint", nil, "Add a linter's results from a `SARIF` file (repeatable)")
@@ -64,6 +67,17 @@ var outputFlags = flagGroup{"OUTPUT", func(f *pflag.FlagSet, in *invocation) {
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "Also show rejected findings, files and run details")
 	f.BoolVar(&in.version, "version", false, "Print the version")
 }}
+
+// chooses is a switch that stands for one value of a choice.
+func chooses[T any](into *T, value T) func(string) error {
+	return func(written string) error {
+		on, err := strconv.ParseBool(written)
+		if on {
+			*into = value
+		}
+		return err
+	}
+}
 
 // phrases is a repeatable flag whose values may also be separated by semicolons.
 type phrases struct{ into *[]string }

@@ -101,6 +101,8 @@ var conflicts = [][]string{
 	{"ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"no-model", "gates", "plan", "architecture"},
 	{"triage", "yes", "dry-run", "no-model"},
+	{"depth", "quick", "thorough"},
+	{"quick", "thorough"},
 	{"format", "json", "jq"},
 }
 

@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/work"
+	"gh-review/schema"
 )
 
 // Config is the repository's settings that are in force for a change.
@@ -92,4 +94,15 @@ func FindStandards(ctx context.Context, change work.Change, base, head *diff.Sna
 	from := Sources{Tree: inForce.Tree, Settings: inForce.Settings, Workspace: workspace, Repo: path.Base(change.Subject.Repo), Stack: stack}
 	standards.Rules, err = Rules(ctx, from, files)
 	return standards, err
+}
+
+// DepthOf chooses a change's depth: the flag's, else what its files call for, else the repository's.
+func (c Config) DepthOf(change work.Change, flag schema.Depth) work.Depth {
+	name := cmp.Or(c.Depth, schema.DefaultDepth)
+	for _, file := range change.Files {
+		if config.Matches(c.ThoroughPaths, file.Path) || config.Matches(c.ThoroughPaths, file.OldPath) {
+			name = schema.ThoroughDepth
+		}
+	}
+	return work.Depths[cmp.Or(flag, name)]
 }

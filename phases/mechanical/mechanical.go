@@ -12,7 +12,9 @@ import (
 // Options is the evidence and policy that come from outside the change.
 type Options struct {
 	Lint []LintResult
-	// StrictSize makes size findings important, because the quality bar asks for it.
+	// SizeHints adds the size and repeat rules, as suggestions.
+	SizeHints bool
+	// StrictSize adds them as important findings, because the quality bar asks for it.
 	StrictSize bool
 }
 
@@ -38,7 +40,10 @@ func Check(files []work.File, options Options) []work.Sighting {
 		sightings = append(sightings, broken...)
 	}
 	sightings = append(sightings, lint(sound, files, options.Lint)...)
-	return append(sightings, sizes(sound, files, options.StrictSize)...)
+	if options.SizeHints || options.StrictSize {
+		sightings = append(sightings, sizes(sound, files, options.StrictSize)...)
+	}
+	return sightings
 }
 
 func checkable(file work.File) bool {

@@ -106,13 +106,13 @@ func steps(n int) string {
 }
 
 func TestSizes(t *testing.T) {
-	for _, hint := range expect(t, "suggestion new:301", Options{}, edit("a.py", steps(300), steps(301))) {
-		if !IsSizeHint(hint) {
+	for _, hint := range expect(t, "suggestion new:301", Options{SizeHints: true}, edit("a.py", steps(300), steps(301))) {
+		if !work.IsSizeHint(hint.Evidence) {
 			t.Errorf("not a size hint: %+v", hint)
 		}
 	}
 	expect(t, "important new:301", Options{StrictSize: true}, edit("a.py", steps(300), steps(301)))
-	expect(t, "", Options{}, edit("a.py", steps(301), steps(400)), edit("test_a.py", "", steps(301)), edit("b.py", "", steps(300)))
+	expect(t, "", Options{SizeHints: true}, edit("a.py", steps(301), steps(400)), edit("test_a.py", "", steps(301)), edit("b.py", "", steps(300)))
 
 	function := func(before, after int, newName string) work.File {
 		f := edit("a.py", steps(before), steps(after))
@@ -120,12 +120,12 @@ func TestSizes(t *testing.T) {
 		f.NewOutline = work.Outline{{Name: newName, Kind: work.FunctionDeclaration, Line: 1, Span: work.Span{First: 1, Last: after}}}
 		return f
 	}
-	expect(t, "suggestion new:1", Options{}, function(50, 51, "f"))
-	expect(t, "", Options{}, function(51, 60, "f"))
-	expect(t, "", Options{}, function(51, 60, "renamed"))
+	expect(t, "suggestion new:1", Options{SizeHints: true}, function(50, 51, "f"))
+	expect(t, "", Options{SizeHints: true}, function(51, 60, "f"))
+	expect(t, "", Options{SizeHints: true}, function(51, 60, "renamed"))
 
 	copies := func(n int) string { return strings.Repeat(steps(8), n) }
-	expect(t, "suggestion new:17", Options{}, edit("a.py", copies(2), copies(3)))
-	expect(t, "", Options{}, edit("a.py", copies(1), copies(2)))
-	expect(t, "", Options{}, edit("a.py", copies(3), copies(4)))
+	expect(t, "suggestion new:17", Options{SizeHints: true}, edit("a.py", copies(2), copies(3)))
+	expect(t, "", Options{SizeHints: true}, edit("a.py", copies(1), copies(2)))
+	expect(t, "", Options{SizeHints: true}, edit("a.py", copies(3), copies(4)))
 }

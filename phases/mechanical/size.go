@@ -3,7 +3,6 @@ package mechanical
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/work"
@@ -14,13 +13,7 @@ const (
 	longestFile     = 300
 	longestFunction = 50
 	mostPerSizeRule = 2
-	sizeEvidence    = "Size rule: "
 )
-
-// IsSizeHint reports whether a sighting comes from a size rule.
-func IsSizeHint(s work.Sighting) bool {
-	return s.Reviewer == schema.MechanicalReviewer && strings.HasPrefix(s.Evidence, sizeEvidence)
-}
 
 func sizes(sound, all []work.File, strict bool) []work.Sighting {
 	code := slices.DeleteFunc(slices.Clone(sound), func(f work.File) bool { return !isProductCode(f) })
@@ -29,7 +22,7 @@ func sizes(sound, all []work.File, strict bool) []work.Sighting {
 		hints = append(hints, found[:min(len(found), mostPerSizeRule)]...)
 	}
 	for i := range hints {
-		hints[i].Kind, hints[i].Severity, hints[i].Evidence = schema.Maintainability, schema.Suggestion, sizeEvidence+hints[i].Evidence
+		hints[i].Kind, hints[i].Severity, hints[i].Evidence = schema.Maintainability, schema.Suggestion, work.SizeEvidence+hints[i].Evidence
 		if strict {
 			hints[i].Severity = schema.Important
 		}

@@ -47,7 +47,7 @@ func unplaced(sighting work.Sighting) schema.Finding {
 	f := schema.Finding{
 		Path: sighting.Path, Side: sighting.Side, Kind: sighting.Kind, Severity: sighting.Severity, Confidence: sighting.Confidence,
 		Claim: sighting.Claim, Why: sighting.Why, Evidence: strings.TrimSpace(sighting.Evidence), Fix: sighting.Fix,
-		Quote: sighting.Quote, Replacement: sighting.Replacement,
+		Quote: sighting.Quote, Replacement: sighting.Replacement, Rank: sighting.Rank,
 		Ruling: schema.Unchecked, Prose: schema.NotProse, ReturnTo: schema.ToImplementation, History: schema.Fresh,
 		Wordings: []schema.Wording{{
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,

@@ -10,26 +10,30 @@ import (
 	"gh-review/schema"
 )
 
-// Panel is who reviews.
+// Panel is the models that may review, and their means to look code up.
 type Panel struct {
 	llm.Roles
-	Quick bool
+	LookUp llm.LookUp
 }
 
 // assignment is some files for one reviewer to read.
 type assignment struct {
 	chunk    string // empty for the sweep
+	reviewer string
 	role     compose.Role
 	model    llm.Model
 	files    []work.File
 	material compose.Material
+	lookUp   llm.LookUp
+	cutOffs  int // how often the work that this is a part of gave too long a reply
 }
 
 func (a assignment) call() llm.Call {
-	if a.chunk == "" {
-		return llm.Call{Phase: schema.SweepReviewer, Model: a.model, Prompt: a.material.For(a.role)}
+	call := llm.Call{Phase: schema.SweepReviewer, Model: a.model, Prompt: a.material.For(a.role), LookUp: a.lookUp, Long: a.cutOffs > 0}
+	if a.chunk != "" {
+		call.Phase, call.Chunk, call.Reviewer = "review", a.chunk, a.reviewer
 	}
-	return llm.Call{Phase: "review", Chunk: a.chunk, Reviewer: a.role.Reviewer, Model: a.model, Prompt: a.material.For(a.role)}
+	return call
 }
 
 // narrowedTo is the same job on other files.
@@ -49,39 +53,78 @@ func Calls(d work.Dossier, panel Panel) []llm.Call {
 
 func (p Panel) assign(d work.Dossier) []assignment {
 	var assignments []assignment
+	add := func(job assignment, reviewer string, usual llm.Model) {
+		job.reviewer, job.model = reviewer, p.For(reviewer, usual)
+		job.role = roleOf(d, reviewer, job.files)
+		if d.Depth.LookUps {
+			job.lookUp = p.LookUp
+		}
+		assignments = append(assignments, job)
+	}
 	for _, chunk := range d.Chunks {
 		job := assignment{chunk: chunk.ID}.narrowedTo(d, d.FilesOf(chunk))
-		add := func(reviewer string, model llm.Model) {
-			job.model = p.For(reviewer, model)
-			job.role = compose.Role{Reviewer: reviewer, Alone: p.Quick, Seams: reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1}
-			if reviewer == schema.QualityReviewer {
-				job.role.Hints = hints(d, chunk)
+		for _, s := range seats {
+			if p.fills(s, d.Depth) && (s.onlyFor == nil || slices.ContainsFunc(job.files, s.onlyFor)) {
+				add(job, s.reviewer, s.model(p.Roles))
 			}
-			assignments = append(assignments, job)
-		}
-		add(schema.LogicReviewer, p.First)
-		if p.Quick {
-			continue
-		}
-		add(schema.SecondLogicReviewer, p.Second)
-		add(schema.QualityReviewer, p.First)
-		add(schema.DocsReviewer, p.Second)
-		add(schema.IntegrationReviewer, p.First)
-		if slices.ContainsFunc(job.files, needsTests) {
-			add(schema.TestsReviewer, p.Second)
-		}
-		if slices.ContainsFunc(job.files, addsType) {
-			add(schema.TypesReviewer, p.First)
 		}
 	}
-	if len(d.Chunks) > 1 && !p.Quick {
-		model := p.For(schema.SweepReviewer, p.Second)
-		assignments = append(assignments, assignment{
-			role: compose.Role{Reviewer: schema.SweepReviewer, Seams: true}, model: model,
-			material: compose.SweepMaterial(d, model.PromptBytes()),
-		})
+	if len(d.Chunks) > 1 && d.Depth.Sweep {
+		budget := p.For(schema.SweepReviewer, p.Second).PromptBytes()
+		add(assignment{material: compose.SweepMaterial(d, budget)}, schema.SweepReviewer, p.Second)
 	}
 	return assignments
+}
+
+// seat is one of the reviewers that a chunk may get.
+type seat struct {
+	reviewer string
+	model    func(llm.Roles) llm.Model
+	onlyFor  func(work.File) bool // nil for every chunk
+}
+
+func first(r llm.Roles) llm.Model  { return r.First }
+func second(r llm.Roles) llm.Model { return r.Second }
+
+var seats = []seat{
+	{schema.LogicReviewer, first, nil},
+	{schema.SecondLogicReviewer, second, nil},
+	{schema.QualityReviewer, first, nil},
+	{schema.DocsReviewer, second, nil},
+	{schema.IntegrationReviewer, first, nil},
+	{schema.TestsReviewer, second, needsTests},
+	{schema.TypesReviewer, first, addsType},
+}
+
+func (p Panel) fills(s seat, depth work.Depth) bool {
+	if s.reviewer == schema.LogicReviewer || depth.Panel {
+		return true
+	}
+	_, named := p.Reviewers[s.reviewer]
+	return depth.SecondFamily && (named || s.reviewer == schema.SecondLogicReviewer && p.TwoFamilies())
+}
+
+func roleOf(d work.Dossier, reviewer string, files []work.File) compose.Role {
+	role := compose.Role{Concerns: []string{reviewer}, LookUps: d.Depth.LookUps}
+	switch {
+	case reviewer == schema.SweepReviewer, reviewer == schema.IntegrationReviewer && len(d.Chunks) == 1:
+		role.Concerns = append(role.Concerns, "seams")
+	case reviewer == schema.QualityReviewer:
+		role.Hints = hints(d, files)
+	case reviewer == schema.LogicReviewer && !d.Depth.Panel:
+		role.Concerns = []string{"all"}
+	case reviewer == schema.SecondLogicReviewer && !d.Depth.Panel:
+		role.Concerns = []string{"all", "outside-in"}
+	}
+	removes := slices.ContainsFunc(d.Trace.Premises, func(p work.Premise) bool { return holds(files, p.Path) })
+	if removes && !d.Depth.Brief && work.RoleOf(reviewer) == schema.LogicReviewer {
+		role.Concerns = append(role.Concerns, "premise")
+	}
+	return role
+}
+
+func holds(files []work.File, path string) bool {
+	return slices.ContainsFunc(files, func(f work.File) bool { return f.Path == path })
 }
 
 func needsTests(file work.File) bool {
@@ -95,10 +138,10 @@ func addsType(file work.File) bool {
 	})
 }
 
-func hints(d work.Dossier, chunk schema.Chunk) []string {
+func hints(d work.Dossier, files []work.File) []string {
 	var claims []string
 	for _, hint := range d.Hints {
-		if slices.Contains(chunk.Files, hint.Path) {
+		if holds(files, hint.Path) {
 			claims = append(claims, hint.Path+": "+hint.Claim)
 		}
 	}

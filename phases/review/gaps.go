@@ -35,4 +35,4 @@ func gaps(assignments []assignment, readings []reading) []schema.Gap {
 	return all
 }
 
-func (a assignment) isLogic() bool { return work.RoleOf(a.role.Reviewer) == schema.LogicReviewer }
+func (a assignment) isLogic() bool { return work.RoleOf(a.reviewer) == schema.LogicReviewer }

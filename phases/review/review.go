@@ -2,10 +2,13 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +20,8 @@ import (
 
 // Result is what the reviewers saw, and what they did not.
 type Result struct {
+	Reviewers []string // of chunks
+	Summary   string
 	Sightings []work.Sighting
 	Gaps      []schema.Gap
 	Notes     []string
@@ -27,18 +32,38 @@ func Run(ctx context.Context, client *llm.Client, d work.Dossier, panel Panel) R
 	r := reader{client, d}
 	assignments := panel.assign(d)
 	readings := make([]reading, len(assignments))
-	var all errgroup.Group
-	all.SetLimit(2 * client.Jobs()) // a reviewer that waits for its turn may hold its own copy of the chunk
+	// Each model has a queue of its own, so that one that is rate-limited holds up no other.
+	queues := map[string][]int{}
 	for i, a := range assignments {
-		all.Go(func() error { readings[i] = r.readWithSecondPass(ctx, a); return nil })
+		queues[a.model.Identity()] = append(queues[a.model.Identity()], i)
 	}
-	_ = all.Wait() // each reading has its own error
+	var all sync.WaitGroup
+	for _, queue := range queues {
+		all.Go(func() {
+			var workers errgroup.Group
+			workers.SetLimit(2 * client.Jobs()) // a reviewer that waits for its turn may hold its own copy of the chunk
+			for _, i := range queue {
+				workers.Go(func() error {
+					readings[i] = r.readWithSecondPass(ctx, assignments[i])
+					return nil
+				})
+			}
+			_ = workers.Wait() // each reading has its own error
+		})
+	}
+	all.Wait()
 
 	result := Result{Gaps: gaps(assignments, readings)}
-	for _, reading := range readings {
+	for i, reading := range readings {
+		if assignments[i].chunk != "" {
+			result.Reviewers = work.Union(result.Reviewers, []string{assignments[i].reviewer})
+		}
+		if result.Summary == "" || assignments[i].chunk == "" { // the sweep has seen all of the change
+			result.Summary = cmp.Or(reading.summary, result.Summary)
+		}
 		result.Sightings = append(result.Sightings, reading.sightings...)
 	}
-	if len(d.Chunks) == 1 && !panel.Quick {
+	if len(d.Chunks) == 1 && d.Depth.Panel {
 		result.Notes = []string{"No sweep: with one chunk, the integration reviewer covers it."}
 	}
 	return result
@@ -46,6 +71,7 @@ func Run(ctx context.Context, client *llm.Client, d work.Dossier, panel Panel) R
 
 // reading is the outcome of one assignment. After an error it may still hold what a part of it found.
 type reading struct {
+	summary   string
 	sightings []work.Sighting
 	unread    []string
 	err       error
@@ -91,7 +117,7 @@ func (r reader) read(ctx context.Context, a assignment) reading {
 	}
 	for _, part := range parts {
 		next := r.read(ctx, part)
-		total = reading{slices.Concat(total.sightings, next.sightings), slices.Concat(total.unread, next.unread), next.err}
+		total = reading{cmp.Or(total.summary, next.summary), slices.Concat(total.sightings, next.sightings), slices.Concat(total.unread, next.unread), next.err}
 		if total.err != nil {
 			break
 		}
@@ -115,9 +141,9 @@ func (r reader) smaller(a assignment, tooLarge llm.Call) []assignment {
 }
 
 func (a assignment) understand(reply schema.Findings) reading {
-	var result reading
-	for _, observation := range reply.Findings {
-		result.sightings = append(result.sightings, work.Sighting{Observation: observation, Reviewer: a.role.Reviewer, Model: a.model.String()})
+	result := reading{summary: strings.TrimSpace(reply.Summary)}
+	for i, observation := range reply.Findings {
+		result.sightings = append(result.sightings, work.Sighting{Observation: observation, Reviewer: a.reviewer, Model: a.model.String(), Rank: i})
 	}
 	// Models also list files that they merely wished to see. Only their own count.
 	for _, file := range a.files {

@@ -17,17 +17,27 @@ func confidence(r schema.Review) int {
 	score := scoreWithNoFindings
 	if standing := count(r.Findings, schema.Finding.Stands); standing > 0 {
 		confirmed := count(r.Findings, func(f schema.Finding) bool { return f.Ruling == schema.Confirmed })
-		rejected := len(r.Findings) - standing
+		rejected := count(r.Findings, func(f schema.Finding) bool { return !f.Stands() && !f.Triage.Dropped })
 		agreed := count(r.Findings, func(f schema.Finding) bool {
 			return f.Stands() && (f.Votes >= 2 || f.Kind == schema.Security || f.Mechanical())
 		})
 		evidenced := count(r.Findings, func(f schema.Finding) bool { return f.Stands() && f.Verified })
-		score = int(math.Round(40*share(confirmed, confirmed+rejected) + 30*share(agreed, standing) + 30*share(evidenced, standing)))
+		points := 40*share(confirmed, confirmed+rejected) + 30*share(evidenced, standing)
+		if r.Run.Quick || len(r.Run.Reviewers) == 1 { // nobody could have agreed
+			points /= 0.7
+		} else {
+			points += 30 * share(agreed, standing)
+		}
+		score = int(math.Round(points))
 	}
 	failed := count(r.Coverage.Gaps, func(gap schema.Gap) bool {
 		return gap.Kind == schema.ReviewerFailed || gap.Kind == schema.NoLogicReview
 	})
-	return max(0, score-failedReviewerCost*failed)
+	score = max(0, score-failedReviewerCost*failed)
+	if r.Untriaged != schema.NoVerdict {
+		return max(score, r.Confidence.Score) // a person's decision never lowers it
+	}
+	return score
 }
 
 func share(part, whole int) float64 {

@@ -97,10 +97,27 @@ func weighAll(r schema.Review) []schema.Finding {
 	}
 	tier := func(f schema.Finding) int { return slices.Index([]bool{f.Blocking, f.Stands(), true}, true) }
 	slices.SortFunc(findings, func(a, b schema.Finding) int {
-		return cmp.Or(tier(a)-tier(b), a.Severity.Rank()-b.Severity.Rank(), b.Votes-a.Votes,
+		return cmp.Or(tier(a)-tier(b), a.Severity.Rank()-b.Severity.Rank(), slices.Compare(usefulness(b), usefulness(a)), b.Votes-a.Votes,
 			cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Criterion-b.Criterion, cmp.Compare(a.ID, b.ID))
 	})
 	return findings
+}
+
+// usefulness orders suggestions: one that was made before, that a reviewer took for a defect,
+// that several made or that its reviewer put first. What a size rule noticed comes last.
+func usefulness(f schema.Finding) []int {
+	if f.Severity != schema.Suggestion {
+		return nil
+	}
+	tookForDefect := count(f.Wordings, func(w schema.Wording) bool { return w.Severity != schema.Suggestion })
+	return []int{oneIf(!f.Mechanical()), oneIf(f.History == schema.StillOpen), oneIf(f.Ruling != schema.Uncertain), tookForDefect, f.Votes, oneIf(f.Line > 0), -f.Rank}
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // align says of each decided criterion whether it is met. A confirmed finding outweighs a passed check.

@@ -39,6 +39,7 @@ func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage)
 	var p page
 	p.introduction(d)
 	p.adjudicatorRules(d, candidates)
+	p.changedFiles(d.Change)
 	p.Heading("The code")
 	p.passages(code)
 	var files []work.File
@@ -60,7 +61,7 @@ func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage)
 	for _, candidate := range candidates {
 		p.candidate(candidate)
 	}
-	return work.Prompt{System: prompts.Text("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.Identity())
+	return work.Prompt{System: withLookUps("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.Identity())
 }
 
 // namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.

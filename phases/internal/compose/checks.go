@@ -41,6 +41,9 @@ func Checks(d work.Dossier, items []schema.Item, code []Passage, budget int) wor
 	p.related(d.Trace, files, 0)
 
 	var task page
+	if !d.Depth.Brief && len(d.Request.Criteria) > 0 {
+		task.WriteString(prompts.Text("roles/vague"))
+	}
 	task.Heading("Items")
 	for _, item := range items {
 		task.Line(`<item id="%s" kind="%s">`, item.ID, item.Kind)
@@ -56,7 +59,7 @@ func Checks(d work.Dossier, items []schema.Item, code []Passage, budget int) wor
 		task.Data(claim)
 		task.Line("</item>")
 	}
-	return work.Prompt{System: prompts.Text("checker"), Shared: p.String(), Task: task.String()}
+	return work.Prompt{System: withLookUps("checker"), Shared: p.String(), Task: task.String()}.KnownAs(p.Identity())
 }
 
 // request writes what the change was asked to do.
@@ -68,7 +71,7 @@ func (p *page) request(request work.Request) {
 	p.Section("Acceptance criteria", criteria.String())
 }
 
-// tickets writes the story behind the criteria. Only the brief needs all of it.
+// tickets writes the story behind the criteria.
 func (p *page) tickets(tickets []work.Ticket, inFull bool) {
 	const longestTicket, longestComments = 2500, 8000
 	for _, ticket := range tickets {

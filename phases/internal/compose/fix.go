@@ -41,7 +41,7 @@ func Fix(d work.Dossier, candidates []Candidate, code []Passage, strategy Strate
 		}
 	}
 	p.List("Tried already", tried)
-	return work.Prompt{System: prompts.Text("fixer"), Shared: p.String(), Task: fmt.Sprintf("\n# Strategy: %s\n%s\n", strategy.Name, strategy.advice)}
+	return work.Prompt{System: withLookUps("fixer"), Shared: p.String(), Task: fmt.Sprintf("\n# Strategy: %s\n%s\n", strategy.Name, strategy.advice)}.KnownAs(p.Identity())
 }
 
 func failureOf(attempt schema.Attempt) string {

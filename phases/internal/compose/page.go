@@ -12,7 +12,9 @@ import (
 type page struct{ prompts.Page }
 
 // Version identifies the instructions of the calls that cannot be planned ahead.
-func Version() string { return schema.Hash(prompts.Text("checker"), prompts.Text("adjudicator")) }
+func Version() string {
+	return schema.Hash(prompts.Text("checker"), prompts.Text("adjudicator"), prompts.Text("lookups"))
+}
 
 // firstOf returns at most limit items, and then a count of the rest.
 func firstOf(items []string, limit int) []string {
@@ -21,3 +23,6 @@ func firstOf(items []string, limit int) []string {
 	}
 	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
 }
+
+// withLookUps is a role's instructions for a call that may look code up.
+func withLookUps(role string) string { return prompts.Text(role) + prompts.Text("lookups") }

@@ -13,13 +13,13 @@ const (
 	longestDiscussion  = 2000
 	usualLineBytes     = 50
 	mostOtherFiles     = 40
+	mostListedFiles    = 400
 )
 
 // Role says what one reviewer is asked to do.
 type Role struct {
-	Reviewer string
-	Alone    bool     // no other reviewer reads these files
-	Seams    bool     // there is no sweep, so its concerns are this reviewer's
+	Concerns []string // files of prompts/roles
+	LookUps  bool
 	Again    bool     // the files came back unread
 	Hints    []string // what a tool measured
 }
@@ -27,15 +27,18 @@ type Role struct {
 // Material is what the reviewers of some files have in common. It is rendered once for all of them.
 type Material struct {
 	shared, identity string
+	images           []work.Image
 }
 
 // ReviewMaterial shows some files of a change, with the code around them.
 func ReviewMaterial(d work.Dossier, files []work.File) Material {
 	var p page
 	p.backdrop(d)
-	p.tickets(d.Request.Tickets, false)
+	// With no brief to read a ticket's comments and images, the reviewers do.
+	wholeTickets := d.Depth.LookUps && !d.Depth.Brief
+	p.tickets(d.Request.Tickets, wholeTickets)
 	p.reviewerRules(d, files)
-	p.Passing(func() { p.List("Also changed, and not yours to review", otherFiles(d.Change, files)) })
+	p.changedFiles(d.Change)
 	p.discussion(about(d.Discussion, files), longestDiscussion)
 	p.memory(d, files)
 	p.Heading("Files to review")
@@ -46,7 +49,11 @@ func ReviewMaterial(d work.Dossier, files []work.File) Material {
 	}
 	p.Passing(func() { p.premises(d.Trace.Premises, files) })
 	p.related(d.Trace, files, changed*usualLineBytes)
-	return Material{p.String(), p.IdentityOfCode()}
+	material := Material{shared: p.String(), identity: p.IdentityOfCode()}
+	if wholeTickets {
+		material.images = ticketImages(d.Request.Tickets)
+	}
+	return material
 }
 
 // SweepMaterial shows the whole change by chunk, shortened to fit.
@@ -57,26 +64,26 @@ func SweepMaterial(d work.Dossier, budget int) Material {
 		p.Heading("Chunk " + chunk.ID)
 		p.digest(d.FilesOf(chunk), digestBudget(budget)/len(d.Chunks))
 	}
-	return Material{p.String(), p.IdentityOfCode()}
+	return Material{shared: p.String(), identity: p.IdentityOfCode()}
 }
 
 // For addresses the material to one reviewer.
 func (m Material) For(role Role) work.Prompt {
 	var p page
 	p.Heading("Your task")
-	if role.Alone {
-		p.WriteString(prompts.Text("roles/quick"))
-	} else {
-		p.WriteString(prompts.Text("roles/" + role.Reviewer))
+	for _, concern := range role.Concerns {
+		p.WriteString(prompts.Text("roles/" + concern))
 	}
-	if role.Seams {
-		p.WriteString(prompts.Text("roles/seams"))
+	system, reach := prompts.Text("reviewer"), "roles/blind"
+	if role.LookUps {
+		system, reach = withLookUps("reviewer"), "roles/look"
 	}
+	p.WriteString(prompts.Text(reach))
 	p.List("Measured by a tool, and already in the report. Add a finding only if you see harm that comes of it", role.Hints)
 	if role.Again {
 		p.Line("On a first pass these files came back unread. They are all that you have now: judge them as far as the code shown allows.")
 	}
-	return work.Prompt{System: prompts.Text("reviewer"), Shared: m.shared, Task: p.String()}.KnownAs(m.identity)
+	return work.Prompt{System: system, Shared: m.shared, Task: p.String(), Images: m.images}.KnownAs(m.identity)
 }
 
 // Brief asks for the summary of a change, within a budget of bytes.
@@ -87,7 +94,7 @@ func Brief(d work.Dossier, budget int) work.Prompt {
 	p.Heading("The diff")
 	p.digest(d.Reviewed(), digestBudget(budget))
 	p.premises(d.Trace.Premises, d.Reviewed())
-	return work.Prompt{System: prompts.Text("brief"), Shared: p.String(), Task: "\nWrite the brief.\n", Images: ticketImages(d.Request.Tickets)}
+	return work.Prompt{System: prompts.Text("brief"), Shared: p.String(), Task: "\nWrite the brief.\n", Images: ticketImages(d.Request.Tickets)}.KnownAs(p.Identity())
 }
 
 // digestBudget leaves a third of the prompt for instructions and the author's text.
@@ -108,6 +115,7 @@ func (p *page) backdrop(d work.Dossier) {
 }
 
 func (p *page) instructions(d work.Dossier) {
+	p.Passing(func() { p.Line("Today is %s.", d.Today) })
 	p.List("The maintainer asks for extra attention to this, on top of the usual review", d.Focus)
 	p.List("The maintainer's exceptions. Each silences only what it names, never a fault of correctness, authorisation, security or data loss", d.Exceptions)
 	p.request(d.Request)
@@ -117,18 +125,14 @@ func (p *page) description(change work.Change) {
 	p.Section("What the author says", prompts.Clip(strings.TrimSpace(change.Title+"\n\n"+change.Description), longestDescription))
 }
 
-func otherFiles(change work.Change, shown []work.File) []string {
-	var others []string
-	for _, file := range change.Files {
-		if len(others) == mostOtherFiles {
-			if rest := len(change.Files) - len(shown) - len(others); rest > 0 {
-				others = append(others, fmt.Sprintf("and %d more", rest))
-			}
-			break
-		}
-		if !hasFile(shown, file.Path) {
-			others = append(others, fmt.Sprintf("%s (%s)", prompts.Name(file.Path), file.Status))
-		}
+// changedFiles lists the whole change, so that a model knows what else it may ask for.
+func (p *page) changedFiles(change work.Change) {
+	var lines []string
+	for _, file := range change.Files[:min(len(change.Files), mostListedFiles)] {
+		lines = append(lines, fmt.Sprintf("%s (%s)", prompts.Name(file.Path), file.Status))
 	}
-	return others
+	if rest := len(change.Files) - len(lines); rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", rest))
+	}
+	p.Passing(func() { p.List("Every file of the change", lines) })
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gh-review/phases/internal/english"
@@ -50,8 +51,8 @@ func (c *Console) CallReading(name string, needs []string) {
 	c.progress(func() {
 		row := c.row(name)
 		row.reading = render.Line("reading " + english.Enumerate(needs))
-		if !c.live {
-			c.say("", row.name+": "+row.reading)
+		if !c.live || c.opts.Verbose {
+			c.say("", row.name+": reading "+strings.Join(needs, ", "))
 		}
 	})
 }

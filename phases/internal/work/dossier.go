@@ -9,6 +9,8 @@ import (
 // Dossier is everything known about a change before it is judged.
 type Dossier struct {
 	Change        Change
+	Depth         Depth
+	Today         string // the date, as prompts give it
 	Chunks        []schema.Chunk
 	Focus         []string
 	Exceptions    []string

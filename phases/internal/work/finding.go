@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gh-review/schema"
 )
@@ -13,6 +14,7 @@ type Sighting struct {
 	Reviewer string
 	Model    string
 	Item     *schema.Item // the failed item that it reports, if any
+	Rank     int          // how many findings came before it in its reply
 	Certain  bool         // established without a model, so it needs no ruling
 }
 
@@ -55,3 +57,9 @@ func Tallied(f schema.Finding) schema.Finding {
 	}
 	return f
 }
+
+// SizeEvidence begins the evidence of what a size or repeat rule found.
+const SizeEvidence = "Size rule: "
+
+// IsSizeHint reports whether a mechanical finding's evidence is a size or repeat rule's.
+func IsSizeHint(evidence string) bool { return strings.HasPrefix(evidence, SizeEvidence) }
