@@ -22,8 +22,9 @@ and "none" empties a list or the workspace. Also runs as gh review --setup.`,
 		examples: `$ gh review setup
 $ gh review setup --yes --stack go,react --focus 'lock ordering'
 $ gh review setup --yes --force --model openai:gpt-5.4 --test
-$ gh review setup --workflow`,
-		flags:    []flagGroup{setupFlags, modelFlags, workflowFlags},
+$ gh review setup --workflow
+$ gh review setup --hook pre-push`,
+		flags:    []flagGroup{setupFlags, modelFlags, workflowFlags, hookFlags},
 		noTarget: true,
 		run:      runSetup,
 	}
@@ -46,6 +47,10 @@ var workflowFlags = flagGroup{"GITHUB ACTIONS", func(f *pflag.FlagSet, in *invoc
 	f.StringVar(&in.setup.Extension, "extension", "", "The `RELEASE` that it installs, as OWNER/gh-review@VERSION (default: this one)")
 }}
 
+var hookFlags = flagGroup{"GIT", func(f *pflag.FlagSet, in *invocation) {
+	f.Var(oneOf(&in.setup.Hook, setup.PrePush), "hook", "Install the `HOOK` pre-push instead, which reviews what you push")
+}}
+
 // setBool leaves an answer nil unless its flag is given.
 func setBool(answer **bool) func(string) error {
 	return func(value string) error {
@@ -59,6 +64,10 @@ func runSetup(ctx context.Context, in invocation, console *ui.Console) (int, err
 	in.setup.Models, in.setup.Asks = in.options.Models, console.Interactive() && !in.options.Yes
 	s := in.setup
 	switch {
+	case s.Hook != "" && !reflect.DeepEqual(s, setup.Options{Hook: s.Hook, Force: s.Force, Asks: s.Asks}):
+		return exitError, errors.New("--hook writes only the hook: run `gh review setup` again with the other flags")
+	case s.Hook != "":
+		return exitOK, setup.Hook(ctx, s, console)
 	case !s.Workflow && s.Extension != "":
 		return exitError, errors.New("--extension needs --workflow")
 	case !s.Workflow:

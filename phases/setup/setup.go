@@ -25,6 +25,7 @@ type Options struct {
 	Models                   llm.Choice
 	Workflow                 bool
 	Extension                string // OWNER/gh-review[@VERSION], for the workflow to install
+	Hook                     string
 	Force                    bool
 	Asks                     bool // someone is there to answer, and wants to
 }
