@@ -60,7 +60,7 @@ func assemble(s settings, t target, p parts) prepared {
 	}
 	c.dossier = work.Dossier{
 		Depth: p.depth, Today: time.Now().Format(time.DateOnly),
-		Change: p.change, Chunks: p.chunks, Trace: p.traced.Trace, Request: asked.Request,
+		Change: p.change, Chunks: p.chunks, Trace: p.traced.Trace, Request: asked.Request, Context: t.context,
 		Rules: p.standards.Rules, Versions: p.standards.Stack.Versions,
 		Focus:      work.Union(p.config.Focus, s.Focus),
 		Exceptions: work.Union(p.config.Exceptions, s.Exceptions),
@@ -166,6 +166,7 @@ func replay(c prepared) (schema.Record, bool) {
 	if !c.isFixBranch {
 		c.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
 	}
+	record.Review = c.withCurrentChecks(record.Review)
 	record.Review.Artifacts = c.log.Target.Dir
 	return record, true
 }

@@ -42,7 +42,7 @@ func draft(c prepared, j judged) schema.Review {
 		Overview: schema.Overview{Summary: j.brief.Summary, Risk: j.brief.Risk, Changes: j.brief.Changes},
 		Files:    plan.Entries(d, j.brief.Files), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(),
 		Tickets: d.Request.PublicTickets(), Departures: d.Request.Departures, Criteria: d.Request.Criteria, Checklist: j.items,
-		Findings: j.findings, Fixed: j.fixed, PreviousHead: d.Earlier.Head,
+		Findings: j.findings, Fixed: j.fixed, PreviousHead: d.Earlier.Head, FailingChecks: d.Discussion.FailingChecks(),
 		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.client.Usage(), Artifacts: c.log.Target.Dir,
 		Run: schema.Run{
 			Depth: d.Depth.Name, Quick: d.Depth.Name == schema.QuickDepth, Reviewers: j.reviewers, LookUps: c.lookUps.Served(),

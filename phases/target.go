@@ -3,6 +3,8 @@ package phases
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 	"sync"
 
 	"gh-review/phases/gather"
@@ -22,6 +24,7 @@ type target struct {
 	replies store.Target // where model replies are kept
 	memory  history.Memory
 	lint    []mechanical.LintResult
+	context []work.Document
 	// These wait for reads that run beside the first phases.
 	asked  func() gather.Asked
 	posted func() onGitHub
@@ -40,6 +43,10 @@ type onGitHub struct {
 
 // open pins the change and opens its journal.
 func open(ctx context.Context, s settings) (target, error) {
+	documents, err := gather.ReadContext(s.Context, s.evidenceRoom(), s.console.Warn)
+	if err != nil {
+		return target{}, err
+	}
 	pinned, err := scope.Pin(ctx, s.Scope, s.console)
 	if err != nil {
 		return target{}, err
@@ -47,7 +54,7 @@ func open(ctx context.Context, s settings) (target, error) {
 	if (s.Post || s.Pending) && pinned.PullRequest == nil {
 		return target{}, errors.New("--post or --pending needs a pull request, and this branch has none that gh can see: check `gh auth status`, or open one with `gh pr create`")
 	}
-	t := target{Pinned: pinned}
+	t := target{Pinned: pinned, context: documents}
 	if t.lint, err = mechanical.ReadLint(s.Lint, pinned.Repo.Root); err != nil {
 		return target{}, err
 	}
@@ -75,8 +82,16 @@ func open(ctx context.Context, s settings) (target, error) {
 		t.memory.BrainDir = pinned.Repo.Root
 	}
 	t.asked = inBackground(func() gather.Asked { return gather.Request(ctx, leads) })
-	t.posted = inBackground(func() onGitHub { return readGitHub(ctx, pinned) })
+	t.posted = inBackground(func() onGitHub { return readGitHub(ctx, s, pinned) })
 	return t, nil
+}
+
+// evidenceRoom is the bytes that each kind of evidence may take, so that it cannot crowd the code out of a small model.
+func (s settings) evidenceRoom() int {
+	if !s.hasModels() {
+		return math.MaxInt
+	}
+	return min(s.roles.First.PromptBytes(), s.roles.Second.PromptBytes(), s.roles.Adjudicator.PromptBytes()) / 6
 }
 
 // inBackground starts a read, and returns the function that waits for it.
@@ -86,7 +101,7 @@ func inBackground[T any](read func() T) func() T {
 	return result
 }
 
-func readGitHub(ctx context.Context, pinned scope.Pinned) (found onGitHub) {
+func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onGitHub) {
 	pr := pinned.PullRequest
 	if pr == nil {
 		return found
@@ -102,10 +117,28 @@ func readGitHub(ctx context.Context, pinned scope.Pinned) (found onGitHub) {
 		var err error
 		if found.discussion, err = gather.Discussion(ctx, pinned.GitHub, *pr); err != nil {
 			found.notes = []string{"The pull request's discussion is unavailable: " + err.Error()}
+			return
+		}
+		found.discussion.Checks, found.notes = gather.Logs(ctx, pinned.GitHub, pr.Repository, found.discussion.Checks, s.evidenceRoom())
+		for _, warning := range found.notes {
+			s.console.Warn(warning)
 		}
 	})
 	both.Wait()
 	return found
+}
+
+// withCurrentChecks brings a stored review up to date with CI, which may have finished since.
+func (c prepared) withCurrentChecks(review schema.Review) schema.Review {
+	discussion := c.dossier.Discussion
+	isNews := func(check work.CheckRun) bool {
+		return check.Log != "" && !slices.Contains(review.FailingChecks, check.Name)
+	}
+	if slices.ContainsFunc(discussion.Checks, isNews) {
+		c.console.Info("CI has failed since that review. With --fresh, the reviewers read its log.")
+	}
+	review.FailingChecks = discussion.FailingChecks()
+	return review
 }
 
 // guard fails if the change has moved. A base whose tip alone moved is no obstacle.

@@ -40,6 +40,7 @@ jobs:
     permissions:
       contents: read # with `write`, the threads of fixed findings are also resolved
       pull-requests: write
+      actions: read # the logs of failing jobs
       checks: read
       statuses: read
       issues: read

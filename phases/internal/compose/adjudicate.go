@@ -52,6 +52,7 @@ func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage)
 	p.List("Not visible to you, which does not mean absent", d.Trace.Unseen)
 	p.snippets("Related code that the candidates name", namedSnippets(d.Trace.Snippets, candidates, code), mostRelatedBytes)
 	p.memory(d, files)
+	p.evidence(d)
 	var settled []string
 	for _, k := range known {
 		settled = append(settled, fmt.Sprintf("%s, %s: %s", k.ID, k.Finding.Path, prompts.Clip(k.Finding.Claim, longestKeptLine)))

@@ -40,6 +40,7 @@ func ReviewMaterial(d work.Dossier, files []work.File) Material {
 	p.reviewerRules(d, files)
 	p.changedFiles(d.Change)
 	p.discussion(about(d.Discussion, files), longestDiscussion)
+	p.evidence(d)
 	p.memory(d, files)
 	p.Heading("Files to review")
 	changed := 0

@@ -3,9 +3,17 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 
 	"gh-review/phases/internal/work"
+
+	"github.com/cli/go-gh/v2/pkg/api"
 )
 
 const checksQuery = `query Checks($owner: String!, $name: String!, $commit: GitObjectID!, $after: String) {
@@ -14,7 +22,7 @@ const checksQuery = `query Checks($owner: String!, $name: String!, $commit: GitO
       ... on Commit {
         statusCheckRollup {
           contexts(first: 100, after: $after) {
-            nodes { ... on CheckRun { name status conclusion } ... on StatusContext { context state } }
+            nodes { ... on CheckRun { name status conclusion databaseId detailsUrl } ... on StatusContext { context state } }
             pageInfo { hasNextPage endCursor }
           }
         }
@@ -23,9 +31,16 @@ const checksQuery = `query Checks($owner: String!, $name: String!, $commit: GitO
   }
 }`
 
+// jobPage tells a job of Actions from other checks. Asking for the check's workflow run
+// would fail the whole query for a token without `actions: read`.
+var jobPage = regexp.MustCompile(`/actions/runs/\d+/jobs?/\d+`)
+
 // Checks lists the check runs and statuses of a commit.
 func (c *Client) Checks(ctx context.Context, repo work.Repository, commit string) ([]work.CheckRun, error) {
-	type node struct{ Name, Status, Conclusion, Context, State string }
+	type node struct {
+		Name, Status, Conclusion, Context, State, DetailsURL string
+		DatabaseID                                           int64
+	}
 	type reply struct {
 		Repository struct {
 			Object struct{ StatusCheckRollup struct{ Contexts page[node] } }
@@ -35,7 +50,44 @@ func (c *Client) Checks(ctx context.Context, repo work.Repository, commit string
 		func(r reply) page[node] { return r.Repository.Object.StatusCheckRollup.Contexts })
 	var checks []work.CheckRun
 	for _, n := range nodes {
-		checks = append(checks, work.CheckRun{Name: cmp.Or(n.Name, n.Context), State: strings.ToLower(cmp.Or(n.Conclusion, n.Status, n.State))})
+		check := work.CheckRun{Name: cmp.Or(n.Name, n.Context), State: strings.ToLower(cmp.Or(n.Conclusion, n.Status, n.State))}
+		if jobPage.MatchString(n.DetailsURL) {
+			check.Job = n.DatabaseID
+		}
+		checks = append(checks, check)
 	}
 	return checks, c.needing(err, toSeeCI)
+}
+
+const toReadLogs = "the `actions: read` permission, or the `repo` scope"
+
+// JobLog hands the log of a job of Actions to read, as it arrives. After a lost connection, read starts again.
+func (c *Client) JobLog(ctx context.Context, repo work.Repository, job int64, read func(io.Reader) error) error {
+	path := fmt.Sprintf("repos/%s/actions/jobs/%d/logs", repo.FullName(), job)
+	err := c.persist(ctx, func(ctx context.Context) error {
+		response, err := c.rest.RequestWithContext(ctx, http.MethodGet, path, nil)
+		if err != nil {
+			return withoutAddress(err)
+		}
+		defer func() { _ = response.Body.Close() }()
+		return read(response.Body)
+	})
+	if errors.Is(err, ErrNotFound) {
+		return explain(ErrNotFound, "it has expired, or was deleted")
+	}
+	return c.needing(err, toReadLogs)
+}
+
+// withoutAddress keeps a log's address out of an error: it is signed, so whoever has it can read the log.
+func withoutAddress(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	if refused, ok := errors.AsType[*api.HTTPError](err); ok {
+		refused.RequestURL = &url.URL{Scheme: refused.RequestURL.Scheme, Host: refused.RequestURL.Host}
+		if refused.StatusCode == http.StatusGone {
+			refused.StatusCode = http.StatusNotFound
+		}
+	}
+	return err
 }

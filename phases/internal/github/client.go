@@ -56,8 +56,12 @@ func New(host string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("check gh's settings for %s: %w", host, err)
 	}
+	transport, err := guardRedirects(authorized.Transport)
+	if err != nil {
+		return nil, fmt.Errorf("check gh's settings for %s: %w", host, err)
+	}
 	options := api.ClientOptions{
-		Host: host, AuthToken: token, Timeout: requestTimeout, Transport: headerKeeper{authorized.Transport}, LogIgnoreEnv: true,
+		Host: host, AuthToken: token, Timeout: requestTimeout, Transport: headerKeeper{transport}, LogIgnoreEnv: true,
 	}
 	rest, restErr := api.NewRESTClient(options)
 	graphQL, graphQLErr := api.NewGraphQLClient(options)

@@ -2,7 +2,9 @@ package github
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -40,6 +42,11 @@ func exercise(t *testing.T) []hub.Exchange {
 	} {
 		h.Do(line)
 	}
+	h.Do("check acme/shop 1 build FAILURE", os.DevNull)
+	discard := func(log io.Reader) error {
+		_, err := io.Copy(io.Discard, log)
+		return err
+	}
 	const pullID, threadID, inlineID, commentID, approvalID, draftID, createdDraftID = "PR_acme/shop_1", "PRRT_2", "PRRC_2", "IC_5", "PRR_6", "PRR_7", "PRR_14"
 	card := Card{Project: "PVT_1", Field: "PVTSSF_1", Option: "option-Done", Item: "PVTI_" + pullID}
 	calls := map[string][][]any{ // the arguments that follow the context
@@ -60,6 +67,7 @@ func exercise(t *testing.T) []hub.Exchange {
 		"Dismissals":           {{repo, 1}},
 		"EditComment":          {{commentID, "text"}},
 		"EditThreadComment":    {{inlineID, "text"}},
+		"JobLog":               {{repo, int64(hub.FirstCheck + 2), discard}},
 		"MarkReady":            {{pullID}},
 		"MoveCard":             {{card}},
 		"ReopenThread":         {{threadID}},
@@ -132,7 +140,7 @@ func TestRequestsFitGitHubsPublishedSchemas(t *testing.T) {
 		t.Run(exchange.Operation, func(t *testing.T) {
 			if exchange.Path == "/graphql" {
 				checkGraphQL(t, graphQL, exchange)
-			} else {
+			} else if exchange.Operation != hub.LogDownload { // which is not part of the API
 				checkREST(t, rest, exchange)
 			}
 		})
@@ -163,7 +171,9 @@ func checkREST(t *testing.T, spec *openapi3.T, exchange hub.Exchange) {
 	if response == nil {
 		t.Fatalf("GitHub never answers %d", exchange.Status)
 	}
-	checkBody(t, response.Value.Content, exchange.Response)
+	if exchange.Status != http.StatusFound {
+		checkBody(t, response.Value.Content, exchange.Response)
+	}
 }
 
 func checkBody(t *testing.T, content openapi3.Content, body []byte) {

@@ -23,7 +23,13 @@ type Dossier struct {
 	Memories      []schema.Memory
 	Recollections []string // from nano-brain
 	Discussion    Discussion
-	Summary       string // the brief's
+	Context       []Document // from --context
+	Summary       string     // the brief's
+}
+
+// Document is a file that the user gave as evidence, masked and cut to size.
+type Document struct {
+	Name, Text string
 }
 
 // Reviewed returns the changed files that are not skipped.

@@ -1,6 +1,10 @@
 package work
 
-import "gh-review/schema"
+import (
+	"slices"
+
+	"gh-review/schema"
+)
 
 // Earlier is what previous reviews of a target leave for the next one. It is never a verdict.
 type Earlier struct {
@@ -28,4 +32,22 @@ type Remark struct {
 // CheckRun is one CI check of the head.
 type CheckRun struct {
 	Name, State string
+	Job         int64  // its id, if it is a job of Actions
+	Log         string // the part in which it failed, if that was read
+}
+
+// Failed is false for a cancelled check, which says nothing of the code.
+func (c CheckRun) Failed() bool {
+	return slices.Contains([]string{"failure", "error", "timed_out", "startup_failure"}, c.State)
+}
+
+// FailingChecks returns the names of the checks that failed, each once.
+func (d Discussion) FailingChecks() []string {
+	var names []string
+	for _, check := range d.Checks {
+		if check.Failed() && !slices.Contains(names, check.Name) {
+			names = append(names, check.Name)
+		}
+	}
+	return names
 }

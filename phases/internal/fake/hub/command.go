@@ -32,7 +32,7 @@ var commands = map[string]struct {
 	"thread":  {"OWNER/REPO N AUTHOR PATH LINE BODY", 6, (*Server).plantThread},
 	"answer":  {"OWNER/REPO N TEXT AUTHOR BODY", 5, (*Server).answerThread},
 	"resolve": {"OWNER/REPO N TEXT [LOGIN]", 3, (*Server).resolveByHand},
-	"check":   {"OWNER/REPO N NAME STATE", 4, (*Server).addCheck},
+	"check":   {"OWNER/REPO N NAME STATE [LOG-FILE]", 4, (*Server).addCheck},
 	"project": {"OWNER N FIELD OPTION...", 4, (*Server).setProject},
 	"release": {"OWNER/REPO TAG DIR", 3, (*Server).addRelease},
 	"threads": {"OWNER/REPO N", 2, (*Server).printThreads},

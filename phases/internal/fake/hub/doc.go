@@ -42,15 +42,17 @@
 //		Reply in the first thread whose opening comment contains TEXT.
 //	resolve OWNER/REPO N TEXT [LOGIN]
 //		Resolve that thread as LOGIN, or reopen it.
-//	check OWNER/REPO N NAME STATE
+//	check OWNER/REPO N NAME STATE [LOG-FILE]
 //		Give the head a check run, such as SUCCESS, FAILURE or IN_PROGRESS. A NAME
-//		with a slash makes a commit status.
+//		with a slash makes a commit status, and a NAME given again is a re-run. With
+//		LOG-FILE, an absolute path, it is a job of Actions. JobLog redirects to another
+//		host, where LogDownload refuses a token and gives each line a time.
 //	project OWNER N FIELD OPTION...
 //		Create the one Project, with a single-select field.
 //	release OWNER/REPO TAG DIR
 //		Publish the files of DIR, an absolute path, as the latest release.
 //	forbid OPERATION...
-//		Deny these GraphQL operations from now on, as a missing permission or a
+//		Deny these operations from now on, as a missing permission or a
 //		protected branch does.
 //	fail METHOD|OPERATION STATUS [stored] [MESSAGE]
 //		Fail the next such request, once; repeat it to fail more. METHOD matches

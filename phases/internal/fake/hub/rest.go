@@ -21,6 +21,7 @@ var routes = map[string]struct {
 }{
 	"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews":        {"CreateReview", (*Server).createReview},
 	"GET /repos/{owner}/{repo}/collaborators/{username}/permission": {"Permission", (*Server).permission},
+	"GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs":          {"JobLog", (*Server).redirectToLog},
 }
 
 // Routes lists the REST routes that the fake serves, spelled as in GitHub's OpenAPI description.

@@ -97,7 +97,10 @@ func (s *Server) Exchanges() []Exchange {
 	return slices.Clone(s.exchanges)
 }
 
-const graphQLPath = "/graphql"
+const (
+	graphQLPath   = "/graphql"
+	outsideTheAPI = "/outside-the-api"
+)
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
@@ -138,13 +141,15 @@ func apiPath(host, path string) string {
 	case strings.HasPrefix(path, "/api/v3/"):
 		return strings.TrimPrefix(path, "/api/v3")
 	}
-	return "/outside-the-api" + path
+	return outsideTheAPI + path
 }
 
 func (s *Server) identify(r *http.Request, body []byte) Exchange {
 	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	exchange := Exchange{Host: r.Host, Token: token, Method: r.Method, Path: r.URL.Path, Request: body}
-	if exchange.Path != graphQLPath {
+	if strings.HasPrefix(exchange.Path, outsideTheAPI+logFolder) {
+		exchange.Operation = LogDownload
+	} else if exchange.Path != graphQLPath {
 		_, pattern := s.rest.Handler(r)
 		exchange.Operation, exchange.Write = cmp.Or(routes[pattern].name, "Unknown"), r.Method != http.MethodGet
 	} else if operation := gql.Operation(body); operation != nil {
@@ -172,9 +177,11 @@ func (s *Server) answer(r *http.Request, exchange Exchange) *httptest.ResponseRe
 
 func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, exchange Exchange) {
 	switch {
+	case exchange.Operation == LogDownload:
+		s.serveLog(w, r)
 	case exchange.Token == "" || s.token != "" && exchange.Token != s.token:
 		refuse(w, http.StatusUnauthorized, "Bad credentials")
-	case exchange.Write && s.viewer.readOnly:
+	case exchange.Write && s.viewer.readOnly, s.forbidden[exchange.Operation] && exchange.Path != graphQLPath:
 		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
 	case s.forbidden[exchange.Operation]:
 		respond(w, http.StatusOK, gql.Object{"errors": []gql.Object{{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}}})
