@@ -51,14 +51,14 @@ func benchmark(binary, repo, peerPath string, runs, longRuns int) error {
 	if err := errors.Join(cloneErr, smallErr, largeErr); err != nil {
 		return err
 	}
-	programs := []program{ours(binary, cli), ours(binary, cli, "--quick")}
+	programs := []program{ours(binary, cli), ours(binary, cli).withLookUps(), ours(binary, cli, "--quick"), ours(binary, cli, "--thorough")}
 	if peerPath != "" {
 		if peerPath, err = locate(peerPath); err != nil {
 			return err
 		}
 		programs = append(programs, peer(peerPath, cli))
 	}
-	var r results
+	r := results{hasPeer: peerPath != ""}
 	if r.instant, err = interleave(programs, 0, runs); err != nil {
 		return err
 	}

@@ -23,7 +23,8 @@ type program struct {
 	change   change
 	args     []string
 	env      func(url string) []string
-	exitCode int // of a review that ends with the stand-in's finding
+	exitCode int  // of a review that ends with the stand-in's finding
+	looksUp  bool // each role asks for one file before it answers
 }
 
 func ours(binary string, c change, flags ...string) program {
@@ -34,6 +35,12 @@ func ours(binary string, c change, flags ...string) program {
 			return []string{"GH_REVIEW_BASE_URL=" + url, "GH_REVIEW_API_KEY=stand-in"}
 		},
 	}
+}
+
+func (p program) withLookUps() program {
+	p.name += ", with look-ups"
+	p.looksUp = true
+	return p
 }
 
 func peer(path string, c change) program {
@@ -50,9 +57,9 @@ func peer(path string, c change) program {
 
 // figures describe one run, or are the medians of several.
 type figures struct {
-	name      string
-	wall, cpu float64 // seconds
-	mebibytes float64
+	program, change string
+	wall, cpu       float64 // seconds
+	mebibytes       float64
 	traffic
 }
 
@@ -72,7 +79,8 @@ func interleave(programs []program, delay time.Duration, runs int) ([]figures, e
 	medians := make([]figures, len(programs))
 	for i, all := range samples {
 		medians[i] = figures{
-			name:      fmt.Sprintf("%s\t%s\t%s", programs[i].name, programs[i].change.name, delay),
+			program:   programs[i].name,
+			change:    programs[i].change.name,
 			wall:      median(all, func(f figures) float64 { return f.wall }).wall,
 			cpu:       median(all, func(f figures) float64 { return f.cpu }).cpu,
 			mebibytes: median(all, func(f figures) float64 { return f.mebibytes }).mebibytes,
@@ -93,7 +101,7 @@ func (p program) measure(delay time.Duration) (figures, error) {
 		return figures{}, err
 	}
 	defer os.RemoveAll(home)
-	model := &standIn{delay: delay, fault: p.change.fault, earlier: map[string][]string{}}
+	model := &standIn{delay: delay, fault: p.change.fault, looksUp: p.looksUp, earlier: map[string][]string{}}
 	server := httptest.NewServer(model)
 	defer server.Close()
 

@@ -12,7 +12,10 @@ import (
 
 type object = map[string]any
 
-const claim = "This line misjudges its input."
+const (
+	claim   = "This line misjudges its input."
+	summary = "Adds a command that prints one template, the query behind it and tests for both, and adjusts the commands that list templates."
+)
 
 var (
 	none      = []string{}
@@ -38,13 +41,22 @@ func (f fault) answerUs(call, body string) object {
 			return object{"id": id, "evidence": f.path + " does so.", "result": "pass", "severity": "suggestion", "problem": "", "path": "", "quote": ""}
 		})}
 	case strings.HasSuffix(call, "/logic") && strings.Contains(question(body), f.quote+"\n"):
-		return object{"unread": none, "findings": []object{{
+		return object{"need": none, "summary": summary, "unread": none, "findings": []object{{
 			"path": f.path, "line": 1, "end_line": 1, "side": "new", "quote": f.quote, "kind": "logic", "claim": claim,
 			"why": "Another input takes the same branch.", "evidence": f.path + " has no other check.",
 			"severity": "critical", "confidence": "high", "fix": "Test the value itself.", "replacement": "",
 		}}}
 	}
-	return object{"unread": none, "findings": none}
+	return object{"need": none, "summary": summary, "unread": none, "findings": none}
+}
+
+// askForFile has a reviewer or the adjudicator read the same file as the peer does.
+func (f fault) askForFile(call string) object {
+	need := []string{f.path}
+	if strings.HasPrefix(call, "adjudicate") {
+		return object{"need": need, "rulings": none}
+	}
+	return object{"need": need, "summary": "", "unread": none, "findings": none}
 }
 
 func (f fault) brief() object {
@@ -57,7 +69,7 @@ func (f fault) brief() object {
 		checklist = append(checklist, object{"kind": c[0], "claim": c[1], "path": f.path, "quote": f.quote, "probe": "none", "text": ""})
 	}
 	return object{
-		"summary": "Adds a command that prints one template, the query behind it and tests for both, and adjusts the commands that list templates.",
+		"summary": summary,
 		"risk":    "The listing commands share the changed code.", "changes": []object{{"text": "Adds a command.", "category": "feature"}},
 		"files": none, "premises": none, "vague_criteria": none, "checklist": checklist,
 	}
@@ -66,7 +78,6 @@ func (f fault) brief() object {
 // answerPeer puts all files in one group, reads one, comments once, and finds nothing more in the second round.
 func (f fault) answerPeer(body string) object {
 	tools, asked := gjson.Get(body, "tools.#.function.name").Raw, question(body)
-	turn := len(gjson.Get(body, `messages.#(role=="assistant")#`).Array())
 	switch {
 	case strings.HasPrefix(asked, "Group the following"):
 		return says([]object{{"label": "templates", "files": eachID(peerFile, body, func(id string) json.Number { return json.Number(id) })}})
@@ -74,14 +85,19 @@ func (f fault) answerPeer(body string) object {
 		return callsTool("approve_all_comments", object{})
 	case !strings.Contains(tools, "task_done"):
 		return says(object{"change_summary": "Adds a command.", "issues": none})
-	case turn > 1 || strings.Contains(asked, "<confirmed_findings>"):
+	case turn(body) > 1 || strings.Contains(asked, "<confirmed_findings>"):
 		return callsTool("task_done", object{"state": "DONE"})
-	case turn == 0:
+	case turn(body) == 0:
 		return callsTool("file_read", object{"file_path": f.path})
 	}
 	return callsTool("code_comment", object{"comments": []object{
 		{"path": f.path, "existing_code": f.quote, "content": claim, "category": "bug", "severity": "critical"},
 	}})
+}
+
+// turn counts the replies that a conversation has had.
+func turn(body string) int {
+	return len(gjson.Get(body, `messages.#(role=="assistant")#`).Array())
 }
 
 // question is the text of the first user message.

@@ -15,8 +15,9 @@ import (
 
 // standIn answers both programs after the same delay, and counts what they send.
 type standIn struct {
-	delay time.Duration
-	fault fault
+	delay   time.Duration
+	fault   fault
+	looksUp bool
 
 	mu       sync.Mutex
 	seen     traffic
@@ -40,9 +41,12 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	call, body := r.Header.Get("X-Review-Call"), string(data)
 	round := s.count(call, body)
 	var message object
-	if call == "" {
+	switch {
+	case call == "":
 		message = s.fault.answerPeer(body)
-	} else {
+	case s.looksUp && turn(body) == 0:
+		message = says(s.fault.askForFile(call))
+	default:
 		message = says(s.fault.answerUs(call, body))
 	}
 	<-due
