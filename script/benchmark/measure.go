@@ -23,8 +23,8 @@ type program struct {
 	change   change
 	args     []string
 	env      func(url string) []string
-	exitCode int  // of a review that ends with the stand-in's finding
-	looksUp  bool // each role asks for one file before it answers
+	exitCode int // of a review that ends with the stand-in's finding
+	lookUps  int // how often each role asks for a file before it answers
 }
 
 func ours(binary string, c change, flags ...string) program {
@@ -39,7 +39,7 @@ func ours(binary string, c change, flags ...string) program {
 
 func (p program) withLookUps() program {
 	p.name += ", with look-ups"
-	p.looksUp = true
+	p.lookUps = 1
 	return p
 }
 
@@ -101,7 +101,7 @@ func (p program) measure(delay time.Duration) (figures, error) {
 		return figures{}, err
 	}
 	defer os.RemoveAll(home)
-	model := &standIn{delay: delay, fault: p.change.fault, looksUp: p.looksUp, earlier: map[string][]string{}}
+	model := &standIn{delay: delay, fault: p.change.fault, lookUps: p.lookUps, earlier: map[string][]string{}}
 	server := httptest.NewServer(model)
 	defer server.Close()
 
@@ -116,6 +116,9 @@ func (p program) measure(delay time.Duration) (figures, error) {
 	}
 	if state.ExitCode() != p.exitCode || !bytes.Contains(out, []byte(claim)) {
 		return figures{}, fmt.Errorf("%s did not report the stand-in's finding in %s (%s):\n%s", p.name, p.change.name, state, out)
+	}
+	if call := model.traffic().repaired; call != "" {
+		return figures{}, fmt.Errorf("%s did not accept the stand-in's reply to %s: update replies.go", p.name, call)
 	}
 	return figures{
 		wall: wall.Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds(),

@@ -38,7 +38,10 @@ func (f fault) answerUs(call, body string) object {
 		})}
 	case phase != "review" && phase != "sweep":
 		return object{"need": none, "checks": eachID(item, body, func(id string) object {
-			return object{"id": id, "evidence": f.path + " does so.", "result": "pass", "severity": "suggestion", "problem": "", "path": "", "quote": ""}
+			return object{
+				"id": id, "evidence": f.path + " does so.", "result": "pass", "severity": "suggestion",
+				"problem": "", "path": "", "quote": "", "readings": none,
+			}
 		})}
 	case strings.HasSuffix(call, "/logic") && strings.Contains(question(body), f.quote+"\n"):
 		return object{"need": none, "summary": summary, "unread": none, "findings": []object{{

@@ -17,7 +17,7 @@ import (
 type standIn struct {
 	delay   time.Duration
 	fault   fault
-	looksUp bool
+	lookUps int // of each conversation
 
 	mu       sync.Mutex
 	seen     traffic
@@ -28,6 +28,7 @@ type standIn struct {
 // traffic is what a program sent.
 type traffic struct {
 	calls, rounds                       int
+	repaired                            string // a call that did not accept its reply
 	bytes, reviewerBytes, repeatedBytes float64
 }
 
@@ -44,7 +45,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case call == "":
 		message = s.fault.answerPeer(body)
-	case s.looksUp && turn(body) == 0:
+	case turn(body) < s.lookUps:
 		message = says(s.fault.askForFile(call))
 	default:
 		message = says(s.fault.answerUs(call, body))
@@ -67,6 +68,9 @@ func (s *standIn) count(call, body string) int {
 	s.seen.calls++
 	s.seen.bytes += float64(len(body))
 	s.seen.rounds = max(s.seen.rounds, s.answered+1)
+	if call != "" && turn(body) > s.lookUps {
+		s.seen.repaired = call
+	}
 	// Only with a delay, because a child's peak memory starts at ours and large changes would raise it.
 	if s.delay > 0 && strings.HasPrefix(call, "review/") {
 		model, longest := gjson.Get(body, "model").Str, 0
