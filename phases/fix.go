@@ -98,7 +98,7 @@ func onFixBranch(origin prepared, at fix.Revision, log *history.Log) (settings, 
 
 // reviewFixes reviews a commit of the fix branch as a correction of the origin.
 func reviewFixes(ctx context.Context, origin prepared, at fix.Revision) (fix.Reviewed, error) {
-	log, err := history.Open(ctx, origin.log.Target.Fixes(origin.Subject.Head), origin.console)
+	log, err := history.Open(ctx, origin.log.Target.Fixes(at.Lineage), origin.console)
 	if err != nil {
 		return fix.Reviewed{}, err
 	}

@@ -19,6 +19,8 @@ const (
 	SkipExecutable Skip = "executable binary"
 	SkipSubmodule  Skip = "submodule"
 	SkipLFS        Skip = "Git LFS pointer"
+	SkipFiltered   Skip = "under a git filter"
+	SkipEncrypted  Skip = "encrypted"
 	SkipTooLarge   Skip = "larger than 1 MiB"
 	SkipLongLine   Skip = "a line longer than 20 KB"
 	SkipLock       Skip = "lock file"
@@ -30,6 +32,9 @@ const (
 
 // TooMuchText reports whether the file is text that was skipped for its size.
 func (s Skip) TooMuchText() bool { return s == SkipTooLarge || s == SkipLongLine }
+
+// DataLeftOut is the gap of a file that was read without its pictures or outputs. It is only noted.
+const DataLeftOut GapKind = "data_left_out"
 
 // Chunk is a group of changed files that one set of reviewers reads together.
 type Chunk struct {

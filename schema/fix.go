@@ -40,7 +40,8 @@ type FixState struct {
 	Loop      LoopInfo `json:"loop_info"`
 	Goals     []string `json:"goals" jsonschema_description:"The findings of which this window must clear one."`
 	Shadowed  string   `json:"shadowed" jsonschema_description:"The head of the last shadow pass."`
-	Stop      FixStop  `json:"stop" jsonschema:"enum=,enum=CONVERGED,enum=RECOVERY_CHECKPOINT,enum=ITERATION_CAP,enum=PARKED,enum=INCOMPLETE"`
+	Stop      FixStop  `json:"stop" jsonschema:"enum=,enum=CONVERGED,enum=RECOVERY_CHECKPOINT,enum=ITERATION_CAP,enum=PARKED,enum=INCOMPLETE,enum=CHOSEN_DONE"`
+	Rewrites  int      `json:"rewrites,omitempty" jsonschema_description:"How often the user has rewritten or deleted the branch."`
 }
 
 // FixStop is why the loop ended.
@@ -52,6 +53,7 @@ const (
 	AtIterationCap FixStop = "ITERATION_CAP"
 	AllParked      FixStop = "PARKED"
 	ReviewFailed   FixStop = "INCOMPLETE"
+	ChosenDone     FixStop = "CHOSEN_DONE"
 )
 
 // Attempt is one try at one finding.

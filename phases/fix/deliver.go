@@ -24,6 +24,9 @@ func (j Job) Deliver(ctx context.Context, fixed schema.Review, state schema.FixS
 	if fixed.Status != schema.Complete {
 		return nil, errors.New("the fixes were not taken, because their review is incomplete: run this again")
 	}
+	if err := j.requireUnmoved(ctx, state); err != nil {
+		return nil, err
+	}
 	if j.options.Apply {
 		if err := cmp.Or(j.origin.mayApply(ctx), ctx.Err()); err != nil {
 			return nil, err
@@ -91,7 +94,7 @@ func (o Origin) upstream(ctx context.Context) (to git.Source, branch string, err
 func (j Job) Report(ctx context.Context, state schema.FixState, taken bool) *schema.FixReport {
 	report := &schema.FixReport{FixState: state}
 	if state.Head != state.Origin {
-		report.Worktree = j.origin.Log.Target.FixWorktree()
+		report.Worktree = j.worktree()
 	}
 	args := j.options.Arguments
 	endOfFlags := slices.Index(append(slices.Clone(args), "--"), "--")

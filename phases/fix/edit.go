@@ -11,7 +11,9 @@ import (
 	"strings"
 	"unicode"
 
+	"gh-review/phases/internal/charset"
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/embedded"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
@@ -41,7 +43,7 @@ func Apply(ctx context.Context, tree *diff.Snapshot, edits []schema.Edit) (Patch
 			}
 			at, patch.Files = len(patch.Files), append(patch.Files, file)
 		}
-		edited, problem := replaceOnce(patch.Files[at].Content, edit)
+		edited, problem := replaceInFile(patch.Files[at].Content, edit)
 		if problem != "" {
 			return Patch{}, refusal(name, problem)
 		}
@@ -63,7 +65,12 @@ func load(ctx context.Context, tree *diff.Snapshot, name string) (git.NewFile, e
 	file := git.NewFile{Path: name, Mode: work.RegularMode}
 	entry, exists := tree.Entry(name)
 	if !exists {
-		return file, nil
+		// No filter is run, so the file would be committed without its encryption.
+		attributes, err := tree.Repo.Attributes(ctx, tree.Revision, []string{name}, "filter")
+		if tree.Repo.IsFilter(attributes[git.Attribute{Path: name, Name: "filter"}]) {
+			err = refusal(name, "belongs under a git filter")
+		}
+		return file, err
 	}
 	file.Mode = entry.Mode
 	return file, tree.Repo.ReadBlobs(ctx, []string{entry.ID}, diff.MaxFileBytes, func(_ string, content []byte) error {
@@ -102,6 +109,19 @@ func checkPath(tree *diff.Snapshot, name string) (problem string) {
 	return ""
 }
 
+// replaceInFile edits the text that models saw, and keeps the file's encoding.
+func replaceInFile(content string, edit schema.Edit) (edited, problem string) {
+	text, problem := replaceOnce(charset.Decode([]byte(content)), edit)
+	if problem != "" {
+		return "", problem
+	}
+	encoded, ok := charset.Rewrite([]byte(content), text)
+	if !ok {
+		return "", "has an encoding in which the edit cannot be written safely: keep to ASCII, on lines that are ASCII"
+	}
+	return string(encoded), ""
+}
+
 func replaceOnce(content string, edit schema.Edit) (edited, problem string) {
 	find, replace := edit.Find, edit.Replace
 	// Models see lines without their endings.
@@ -113,6 +133,8 @@ func replaceOnce(content string, edit schema.Edit) (edited, problem string) {
 	switch {
 	case secret.Contains(replace):
 		return "", "would get a masked secret in place of the real one"
+	case embedded.HasMarker(replace):
+		return "", "would get a marker in place of its embedded data"
 	case find == replace:
 		return "", "would not change"
 	case first < 0:

@@ -6,10 +6,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/history"
-	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
@@ -18,6 +19,9 @@ import (
 type Revision struct {
 	Commit, Branch string
 	Focus          []string // on top of the user's
+	// Lineage names the reviews that this one follows. It changes when the user
+	// rewrites the branch, since what they found fixed may no longer be.
+	Lineage string
 }
 
 // Reviewed is a revision's review, with the means to go on from it.
@@ -41,14 +45,15 @@ func (j Job) Run(ctx context.Context, unfixed Reviewed, review Reviewer) (schema
 	if err != nil {
 		return schema.Review{}, state, err
 	}
-	tree := &workTree{repo: j.origin.Repo, dir: j.origin.Log.Target.FixWorktree()}
-	if state, err = j.catchUp(ctx, state, tree); err != nil {
-		return schema.Review{}, state, err
-	}
 	current := unfixed
 	for {
 		if commit := cmp.Or(state.From, state.Head); commit != current.Review.Subject.Head {
 			if current, err = review(ctx, revisionAt(commit, state)); err != nil {
+				return schema.Review{}, state, err
+			}
+		}
+		if len(j.policy.Only) < len(j.options.Findings) {
+			if j.policy.Only, err = j.choose(state, current.Review, unfixed.Review); err != nil {
 				return schema.Review{}, state, err
 			}
 		}
@@ -61,7 +66,7 @@ func (j Job) Run(ctx context.Context, unfixed Reviewed, review Reviewer) (schema
 		}
 		switch step {
 		case Correct:
-			state, err = j.correct(ctx, current, state, tree)
+			state, err = j.correct(ctx, current, state)
 		case Shadow:
 			current.Review, state, err = j.shadow(ctx, current, state)
 		default:
@@ -76,35 +81,26 @@ func (j Job) Run(ctx context.Context, unfixed Reviewed, review Reviewer) (schema
 
 func (j Job) save(state schema.FixState) error { return j.origin.Log.KeepFix(j.origin.Subject, state) }
 
-// resume takes up the stored state of this head, or begins one.
-func (j Job) resume(ctx context.Context) (schema.FixState, error) {
-	subject := j.origin.Subject
-	state, found := j.origin.Log.Journal().LatestFix()
-	if !found || state.Origin != subject.Head {
-		state = schema.FixState{Origin: subject.Head, Head: subject.Head, Loop: schema.FirstWindow(), Branch: store.FixBranch(subject)}
+// choose turns the prefixes of --finding into ids. The first review that has a finding says whether it stands.
+func (j Job) choose(state schema.FixState, reviews ...schema.Review) ([]string, error) {
+	var findings []schema.Finding
+	for _, review := range reviews {
+		findings = append(findings, review.Findings...)
 	}
-	if !j.origin.Repo.Has(ctx, state.Head) {
-		return state, fmt.Errorf("the earlier fixes (%.7s) are not in this clone: run this where they were made", state.Head)
-	}
-	return state, nil
-}
-
-// catchUp makes the state and its branch agree. Commits that the user has added stay.
-func (j Job) catchUp(ctx context.Context, state schema.FixState, tree *workTree) (schema.FixState, error) {
-	repo := j.origin.Repo
-	tip, err := repo.Commit(ctx, "refs/heads/"+state.Branch)
-	switch {
-	case tip == state.Head || err != nil:
-		return state, err
-	case tip != "" && !repo.IsAncestor(ctx, tip, state.Head):
-		if !repo.IsAncestor(ctx, state.Origin, tip) {
-			return state, fmt.Errorf("the branch %s no longer builds on %.7s: rename or delete it", state.Branch, state.Origin)
+	var ids []string
+	for _, prefix := range j.options.Findings {
+		f, err := work.FindingByID(findings, prefix)
+		if err != nil {
+			return nil, err
+		} else if !f.Stands() {
+			return nil, fmt.Errorf("the finding %s was rejected, so there is nothing to fix: `gh review show --verbose` says why", f.ID)
 		}
-		state.Head, state.From = tip, ""
-	case state.Head != state.Origin:
-		return state, tree.place(ctx, state.Branch, state.Head)
+		ids = append(ids, f.ID)
 	}
-	return state, nil
+	if slices.ContainsFunc(state.Attempts, func(a schema.Attempt) bool { return a.Outcome == schema.Committed && !slices.Contains(ids, a.Finding) }) {
+		j.console.Warn("The branch " + state.Branch + " also holds earlier fixes of other findings. Delete it to start without them.")
+	}
+	return ids, nil
 }
 
 // revisionAt points reviewers at the tests that the fixes up to a commit have weakened.
@@ -115,7 +111,10 @@ func revisionAt(commit string, state schema.FixState) Revision {
 			weakened = work.Union(weakened, attempt.Weakens)
 		}
 	}
-	revision := Revision{Commit: commit, Branch: state.Branch}
+	revision := Revision{Commit: commit, Branch: state.Branch, Lineage: state.Origin}
+	if state.Rewrites > 0 {
+		revision.Lineage = schema.Hash(state.Origin, strconv.Itoa(state.Rewrites))
+	}
 	if len(weakened) > 0 {
 		revision.Focus = []string{"An automatic fix removed or weakened a test in " + english.Enumerate(weakened) +
 			". Check that no behaviour lost its test, and that no failure is being hidden"}

@@ -11,7 +11,8 @@ import (
 type Policy struct {
 	Threshold     schema.Severity
 	MaxIterations int
-	Continue      bool // a stalled window may be followed by another
+	Continue      bool     // a stalled window may be followed by another
+	Only          []string // if any, the findings to correct, whatever their severity
 }
 
 // Step is what the loop does next.
@@ -26,6 +27,9 @@ const (
 // Targets returns the findings to correct, worst first.
 func (p Policy) Targets(review schema.Review, state schema.FixState) []schema.Finding {
 	return slices.DeleteFunc(slices.Clone(review.Findings), func(f schema.Finding) bool {
+		if len(p.Only) > 0 {
+			return state.Parked(f.ID) || !f.Stands() || !slices.Contains(p.Only, f.ID)
+		}
 		believed := f.Ruling == schema.Confirmed || f.Ruling == schema.Unchecked
 		return state.Parked(f.ID) || !f.Blocking && (!believed || f.Excuse != "" || !f.Severity.AtLeast(p.Threshold))
 	})
@@ -42,6 +46,8 @@ func (p Policy) Next(review schema.Review, state schema.FixState) (Step, schema.
 	switch {
 	case review.Status != schema.Complete:
 		state.Stop = schema.ReviewFailed
+	case len(targets) == 0 && len(p.Only) > 0 && !slices.ContainsFunc(review.Findings, p.chosenBlocker):
+		state.Stop = schema.ChosenDone
 	case len(targets) == 0 && blocked:
 		state.Stop = schema.AllParked
 	case len(targets) == 0 && state.Shadowed == state.Head:
@@ -61,6 +67,10 @@ func (p Policy) Next(review schema.Review, state schema.FixState) (Step, schema.
 		return Correct, begin(state, targets)
 	}
 	return Stop, state
+}
+
+func (p Policy) chosenBlocker(f schema.Finding) bool {
+	return f.Blocking && slices.Contains(p.Only, f.ID)
 }
 
 func clearedAny(goals []string, review schema.Review) bool {

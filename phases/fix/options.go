@@ -21,6 +21,7 @@ type Options struct {
 	Check         string
 	CheckTimeout  time.Duration
 	Threshold     schema.Severity
+	Findings      []string // prefixes of ids
 	MaxIterations int
 	Continue      bool
 	Trust         bool
@@ -71,6 +72,9 @@ func NewJob(ctx context.Context, options Options, origin Origin, console *ui.Con
 		}
 		console.Warn("Fixes will be unverified, because " + why + ". Allow that with --trust.")
 		j.check.Command = ""
+	}
+	if err := git.MayCheckOut(ctx, j.worktree()); err != nil {
+		return Job{}, j.unusable(err)
 	}
 	if options.Push {
 		if _, _, err := origin.upstream(ctx); err != nil {

@@ -14,12 +14,17 @@ import (
 )
 
 // correct is one iteration: one call for edits, then a commit and a check for each finding.
-func (j Job) correct(ctx context.Context, current Reviewed, state schema.FixState, tree *workTree) (schema.FixState, error) {
+func (j Job) correct(ctx context.Context, current Reviewed, state schema.FixState) (schema.FixState, error) {
 	j.console.Step(fmt.Sprintf("Fixing, iteration %d of %d", state.Iteration, j.policy.MaxIterations))
 	// This round's own attempts stay out, so that a resumed round finds its stored reply.
 	atStart := state
 	atStart.Attempts = slices.DeleteFunc(slices.Clone(state.Attempts), func(a schema.Attempt) bool { return a.Iteration == state.Iteration })
-	proposals, err := current.Fixer.Propose(ctx, j.policy.Targets(current.Review, atStart), atStart)
+	targets := j.policy.Targets(current.Review, atStart)
+	if len(targets) == 0 { // it was cut short, and this run asks for other findings
+		state.From = ""
+		return state, nil
+	}
+	proposals, err := current.Fixer.Propose(ctx, targets, atStart)
 	if err != nil {
 		return state, fmt.Errorf("cannot get corrections, so run this again: %w", err)
 	}
@@ -27,14 +32,14 @@ func (j Job) correct(ctx context.Context, current Reviewed, state schema.FixStat
 		if outcomeOf(proposal.Finding, state) != "" {
 			continue
 		}
-		if state, err = j.try(ctx, state, tree, proposal); err != nil {
+		if state, err = j.try(ctx, state, proposal); err != nil {
 			return state, err
 		}
 	}
 	// With two defects under one check, neither fix passes alone.
 	together := slices.DeleteFunc(proposals, func(p Proposal) bool { return outcomeOf(p.Finding, state) != schema.RolledBack })
 	if len(together) > 1 {
-		if state, err = j.try(ctx, state, tree, together...); err != nil {
+		if state, err = j.try(ctx, state, together...); err != nil {
 			return state, err
 		}
 	}
@@ -53,7 +58,7 @@ func outcomeOf(f schema.Finding, state schema.FixState) schema.FixOutcome {
 }
 
 // try commits each proposal, runs the check once, and keeps all of the commits or none.
-func (j Job) try(ctx context.Context, state schema.FixState, tree *workTree, proposals ...Proposal) (schema.FixState, error) {
+func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Proposal) (schema.FixState, error) {
 	head := state.Head
 	var attempts []schema.Attempt
 	for _, proposal := range proposals {
@@ -66,23 +71,24 @@ func (j Job) try(ctx context.Context, state schema.FixState, tree *workTree, pro
 	}
 	var failure error
 	if head != state.Head {
-		failure = j.verify(ctx, tree, head)
-	}
-	if failure == nil {
+		failure = j.verify(ctx, head)
+		if errors.Is(failure, ErrCheckFailed) {
+			head = state.Head
+		} else if failure != nil {
+			return state, failure
+		}
+		// The branch leads the journal, so one that is behind it was moved back by the user.
+		if err := j.advance(ctx, state, head); err != nil {
+			return state, err
+		}
 		state.Head = head
-	} else if !errors.Is(failure, ErrCheckFailed) {
-		return state, failure
 	}
 	for i, attempt := range attempts {
 		attempts[i] = j.checked(attempt, failure)
 		j.console.Info(fmt.Sprintf("%s: %s", strings.ReplaceAll(string(attempts[i].Outcome), "_", " "), attempt.Claim))
 	}
 	state.Attempts = slices.Concat(state.Attempts, attempts)
-	// The journal leads, so that after a crash the branch can only be behind it.
-	if err := j.save(state); err != nil || tree.checkout == nil && state.Head == state.Origin {
-		return state, err
-	}
-	return state, tree.place(ctx, state.Branch, state.Head)
+	return state, j.save(state)
 }
 
 // checked is an attempt after the check, which failed unless failure is nil.
@@ -120,13 +126,4 @@ func (j Job) commit(ctx context.Context, state schema.FixState, parent string, p
 	attempt.Weakens = patch.Weakens
 	attempt.Commit, err = repo.CommitFiles(ctx, parent, patch.Files, render.CommitMessage(f))
 	return attempt, err
-}
-
-// verify runs the check on a commit that is not yet on the branch.
-func (j Job) verify(ctx context.Context, tree *workTree, commit string) error {
-	if err := tree.place(ctx, "", commit); err != nil || j.check.Command == "" {
-		return err
-	}
-	j.console.Step("Running " + j.check.Command)
-	return j.check.Run(ctx, tree.dir)
 }

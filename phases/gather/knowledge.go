@@ -24,10 +24,13 @@ func knowledge(ctx context.Context, from Sources, files []work.File) ([]work.Rul
 	own := slices.DeleteFunc(notes("_repos"), func(name string) bool { return !strings.EqualFold(stem(name), from.Repo) })
 	domains, indexes := notes("_domains"), notes("_indexes")
 	texts, err := workspace.Read(ctx, slices.Concat(own, domains, indexes, []string{config.AgentsFile})...)
+	if err != nil {
+		return nil, err
+	}
 
 	var rules []work.Rule
 	add := func(name string, paths []string) {
-		rules = append(rules, work.Rule{Rule: schema.Rule{Source: "workspace:" + name, Kind: schema.WorkspaceRule, Files: paths}, Text: texts[name]})
+		rules = append(rules, work.Rule{Rule: schema.Rule{Source: name, Kind: schema.WorkspaceRule, Files: paths}, Text: texts[name]})
 	}
 	all := foldersOf(files)["."]
 	about := linesNaming(from.Repo, texts[config.AgentsFile])
@@ -42,6 +45,10 @@ func knowledge(ctx context.Context, from Sources, files []work.File) ([]work.Rul
 		add(name, pathsWhere(files, func(f work.File) bool { return indexConcerns(stem(name), f) }))
 	}
 	add(config.AgentsFile, all)
+	rules, err = withImports(ctx, workspace, rules)
+	for i := range rules {
+		rules[i].Source = "workspace:" + rules[i].Source
+	}
 	return rules, err
 }
 

@@ -39,6 +39,9 @@ func Rules(ctx context.Context, from Sources, files []work.File) ([]work.Rule, e
 	if err := readTexts(ctx, from.Tree, rules); err != nil {
 		return nil, err
 	}
+	if rules, err = withImports(ctx, from.Tree, rules); err != nil {
+		return nil, err
+	}
 	known, err := knowledge(ctx, from, files)
 	return distinct(slices.Concat(rules, known, builtIn(from.Stack, files))), err
 }

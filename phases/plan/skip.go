@@ -2,24 +2,22 @@ package plan
 
 import (
 	"context"
-	"fmt"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
-	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Skip marks the files that no reviewer needs to read. What counts as generated
-// comes from the base, so that a change cannot excuse its own files.
+// or vendored comes from the base, so that a change cannot excuse its own files.
 func Skip(ctx context.Context, base *diff.Snapshot, files []work.File, ignore []schema.Glob) ([]work.File, error) {
-	generated, err := generatedByAttribute(ctx, base, files)
-	return skipByName(skipIgnored(files, ignore), generated), err
+	marks, err := readMarks(ctx, base, files)
+	return skipMachineWritten(skipIgnored(files, ignore), marks), err
 }
 
 func skipIgnored(files []work.File, ignore []schema.Glob) []work.File {
@@ -36,11 +34,11 @@ func steersReviews(file work.File) bool {
 	return config.Governs(file.Path) || config.Governs(file.OldPath)
 }
 
-func skipByName(files []work.File, generated map[string]bool) []work.File {
+func skipMachineWritten(files []work.File, marks marks) []work.File {
 	reasons := make([]schema.Skip, len(files))
 	otherText := false
 	for i, file := range files {
-		reasons[i] = machineWritten(file, generated)
+		reasons[i] = machineWritten(file, marks)
 		otherText = otherText || file.Skipped == "" && reasons[i] == ""
 	}
 	files = slices.Clone(files)
@@ -48,84 +46,53 @@ func skipByName(files []work.File, generated map[string]bool) []work.File {
 		// When machines wrote all the text that changed, that text is the change.
 		if reasons[i] != "" && (file.Skipped == "" && otherText || file.Skipped.TooMuchText()) {
 			files[i].Skipped = reasons[i]
+			files[i].Unproven = reasons[i] == schema.SkipGenerated && !marks.set(generated, file) && !wasGenerated(file)
 		}
 	}
 	return files
 }
 
-func machineWritten(file work.File, generated map[string]bool) schema.Skip {
+func machineWritten(file work.File, marks marks) schema.Skip {
 	// Both names must qualify, or a rename would take a file out of review.
 	both := func(is func(string) bool) bool { return is(file.Path) && is(file.OldPath) }
 	switch {
 	case steersReviews(file):
 		return ""
-	case both(filetype.IsVendored):
+	case marks.set(vendored, file), both(filetype.IsVendored) && !marks.unset(vendored, file):
 		return schema.SkipVendored
-	case both(filetype.IsLock):
+	case marks.unset(generated, file):
+		return ""
+	case both(filetype.IsLock) && !isScript(file):
 		return schema.SkipLock
-	case both(func(name string) bool { return generated[name] || filetype.IsGenerated(name) }):
+	case marks.set(generated, file), both(filetype.IsGenerated) && readsAsGenerated(file):
 		return schema.SkipGenerated
 	}
 	return ""
 }
 
-func generatedByAttribute(ctx context.Context, base *diff.Snapshot, files []work.File) (map[string]bool, error) {
-	const attribute = "linguist-generated"
-	var attributeFiles, paths []string
-	for _, entry := range base.Entries {
-		if path.Base(entry.Path) == ".gitattributes" {
-			attributeFiles = append(attributeFiles, entry.Path)
-		}
+func isScript(file work.File) bool { return len(file.New) > 0 && strings.HasPrefix(file.New[0], "#!") }
+
+// readsAsGenerated holds if every version that exists looks generated, or if it is too large to tell.
+func readsAsGenerated(file work.File) bool {
+	if file.Skipped == schema.SkipTooLarge {
+		return true
 	}
-	texts, err := base.Read(ctx, attributeFiles...)
-	if err != nil || !slices.ContainsFunc(attributeFiles, func(name string) bool { return strings.Contains(texts[name], attribute) }) {
-		return nil, err
-	}
-	for _, file := range files {
-		paths = append(paths, file.Path, file.OldPath)
-	}
-	return base.Repo.WithAttribute(ctx, base.Revision, attribute, paths)
+	return (len(file.Old) == 0 || looksGenerated(file.Old)) && (len(file.New) == 0 || looksGenerated(file.New))
 }
 
-// Gaps reports the skipped files that a verdict must not pass over in silence.
-func Gaps(files []work.File) []schema.Gap {
-	type cause struct {
-		kind schema.GapKind
-		skip schema.Skip
-	}
-	var causes []cause
-	paths := map[cause][]string{}
-	for _, file := range files {
-		if c := (cause{gapKind(file), file.Skipped}); c.kind != "" {
-			if paths[c] = append(paths[c], file.Path); len(paths[c]) == 1 {
-				causes = append(causes, c)
-			}
-		}
-	}
-	var gaps []schema.Gap
-	for _, c := range causes {
-		gaps = append(gaps, schema.Gap{Kind: c.kind, Detail: fmt.Sprintf("Not read (%s): %s.", c.skip, english.Enumerate(paths[c]))})
-	}
-	return gaps
+// wasGenerated reports whether the base already had the file as a generator's, or nothing in it can run.
+func wasGenerated(file work.File) bool {
+	return looksGenerated(file.Old) || file.Status == schema.Deleted || filetype.IsData(file.Path)
 }
 
-func gapKind(file work.File) schema.GapKind {
-	switch file.Skipped {
-	case schema.SkipOutOfScope:
-		return schema.ScopeNarrowed
-	case schema.SkipVendored, schema.SkipExecutable, schema.SkipSubmodule, schema.SkipNowBinary:
-		return schema.ChangedUnseen
-	case schema.SkipLFS:
-		if filetype.IsSource(file.Path) || filetype.IsProgram(file.Path) {
-			return schema.ChangedUnseen
-		}
-		return ""
-	case schema.SkipTooLarge, schema.SkipLongLine:
-		if file.Status == schema.Deleted || filetype.IsData(file.Path) || filetype.IsProse(file.Path) {
-			return schema.ChangedUnseen
-		}
-		return schema.FileUnread
-	default:
-		return ""
+var generatorNotice = regexp.MustCompile(`(?i)do not (edit|modify)|@generated|auto-?generated|automatically generated|generated (by|code|file|from|with)`)
+
+// looksGenerated looks for a generator's notice at the top, or for lines longer than a person writes.
+func looksGenerated(lines []string) bool {
+	const headerLines, minifiedLine = 40, 250
+	size := 0
+	for _, line := range lines {
+		size += len(line)
 	}
+	return size > minifiedLine*len(lines) || slices.ContainsFunc(lines[:min(len(lines), headerLines)], generatorNotice.MatchString)
 }

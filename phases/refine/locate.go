@@ -7,7 +7,6 @@ import (
 	"sort"
 	"strings"
 
-	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/similar"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -59,8 +58,10 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 	}
 	f.OnChangedLine = at.side == schema.NewSide && file.Changes(at.side, at.span)
 	f.InDiff = inOneHunk(file, at)
-	if fitted, ok := fit(f.Replacement, lines[f.Line-1:f.EndLine], lines); ok && !secret.Contains(fitted) && at.whole && at.side == schema.NewSide {
-		f.Replacement, f.Applies = fitted, f.InDiff
+	if at.whole && at.side == schema.NewSide {
+		if fitted, ok := suggestion(f.Replacement, file, at.span); ok {
+			f.Replacement, f.Applies = fitted, f.InDiff
+		}
 	}
 	return f
 }

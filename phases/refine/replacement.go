@@ -2,8 +2,48 @@ package refine
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"gh-review/phases/internal/embedded"
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
 )
+
+// suggestion returns a replacement as it can be applied to some lines with one click, if that is safe.
+func suggestion(replacement string, file work.File, span work.Span) (string, bool) {
+	original := file.New[span.First-1 : span.Last]
+	fitted, ok := fit(replacement, original, file.New)
+	lines := strings.Split(fitted, "\n")
+	switch {
+	case !ok, secret.Contains(fitted), embedded.HasMarker(fitted), slices.ContainsFunc(original, embedded.HasMarker):
+		return "", false
+	case file.Recoded && utf8.RuneCountInString(fitted) != len(fitted): // GitHub would write UTF-8 into it
+		return "", false
+	}
+	// Whether a repeat is a slip or meant cannot be told, so it is left to a person.
+	above, below := file.New[:span.First-1], file.New[span.Last:]
+	return fitted, overlap(above, lines) <= overlap(above, original) && overlap(lines, below) <= overlap(original, below)
+}
+
+// closer matches a line that only ends a block. Nested blocks repeat it at another depth.
+var closer = regexp.MustCompile(`^\s*(\W*|end\w*\W*|fi|done|esac|</\w+>)\s*$`)
+
+// overlap counts the lines with which first ends and second begins, blank ones aside.
+func overlap(first, second []string) int {
+	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
+	first, second = slices.DeleteFunc(slices.Clone(first), blank), slices.DeleteFunc(slices.Clone(second), blank)
+	same := func(a, b string) bool {
+		return a == b || strings.TrimSpace(a) == strings.TrimSpace(b) && !closer.MatchString(a)
+	}
+	for n := min(len(first), len(second)); n > 0; n-- {
+		if slices.EqualFunc(first[len(first)-n:], second[:n], same) {
+			return n
+		}
+	}
+	return 0
+}
 
 // fit gives a replacement the indentation of the lines that it replaces. It
 // refuses one that changes nothing, or that would unbalance the file.

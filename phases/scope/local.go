@@ -3,7 +3,6 @@ package scope
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -38,10 +37,11 @@ func (r resolver) workInProgress(ctx context.Context, mode schema.Mode, tree fun
 }
 
 func (r resolver) commit(ctx context.Context) (Pinned, error) {
-	head, err := r.mustResolve(ctx, r.Commit)
+	named, err := r.mustResolve(ctx, r.Commit, localBranches, remoteBranches)
 	if err != nil {
 		return Pinned{}, err
 	}
+	head := named.commit
 	base, err := r.repo.FirstParent(ctx, head)
 	if err != nil {
 		return Pinned{}, err
@@ -60,12 +60,8 @@ func (r resolver) commit(ctx context.Context) (Pinned, error) {
 	return r.described(ctx, schema.Subject{Mode: schema.CommitMode, Name: head[:7], Head: head, Base: base, MergeBase: base}, 1)
 }
 
-func (r resolver) againstBase(ctx context.Context) (Pinned, error) {
-	return r.branch(ctx, schema.BaseMode, r.Base)
-}
-
 // branch pins the target branch, or the current one, against its merge base with another.
-func (r resolver) branch(ctx context.Context, mode schema.Mode, baseName string) (Pinned, error) {
+func (r resolver) branch(ctx context.Context, mode schema.Mode) (Pinned, error) {
 	subject := schema.Subject{Mode: mode}
 	var err error
 	if subject.Head, err = r.branchHead(ctx); err != nil {
@@ -75,20 +71,16 @@ func (r resolver) branch(ctx context.Context, mode schema.Mode, baseName string)
 		return Pinned{}, err
 	}
 	subject.Name = cmp.Or(subject.Name, subject.Head[:7])
-	if baseName == "" {
-		baseName, err = r.defaultBranch(ctx)
-	}
-	if err == nil {
-		subject.Base, err = r.mustResolve(ctx, baseName)
-	}
-	if err == nil {
-		err = r.deepen(ctx, subject.Head, findMergeBase(ctx, r.repo, &subject))
-	}
+	base, err := r.base(ctx)
 	if err != nil {
 		return Pinned{}, err
 	}
+	subject.Base = base.commit
+	if err := r.deepen(ctx, subject.Head, findMergeBase(ctx, r.repo, &subject)); err != nil {
+		return Pinned{}, err
+	}
 	if subject.MergeBase == "" {
-		return Pinned{}, fmt.Errorf("%s and %s have no history in common: name another base with --base", subject.Name, baseName)
+		return Pinned{}, fmt.Errorf("%s and %s have no history in common: name another base with --base", subject.Name, base.short())
 	}
 	return r.described(ctx, subject, describedCommits, "^"+subject.MergeBase)
 }
@@ -98,57 +90,6 @@ func findMergeBase(ctx context.Context, repo *git.Repo, subject *schema.Subject)
 		subject.MergeBase, err = repo.MergeBase(ctx, subject.Head, subject.Base)
 		return subject.MergeBase != "", err
 	}
-}
-
-func (r resolver) branchHead(ctx context.Context) (string, error) {
-	if r.Target.Branch == "" {
-		head, err := r.repo.Commit(ctx, "HEAD")
-		if head == "" && err == nil {
-			err = errors.New("this branch has no commits yet: review your work with --staged or --uncommitted")
-		}
-		return head, err
-	}
-	names := []string{r.Target.Branch}
-	for _, remote := range r.remotes() {
-		names = append(names, remote+"/"+r.Target.Branch)
-	}
-	_, head, err := r.firstCommit(ctx, names)
-	if head == "" && err == nil {
-		err = fmt.Errorf("%q is neither a branch here nor one with an open pull request: see `git branch --all` and `gh pr list`", r.Target.Branch)
-	}
-	return head, err
-}
-
-func (r resolver) defaultBranch(ctx context.Context) (string, error) {
-	usual := []string{cmp.Or(r.repo.Config("init.defaultbranch"), "main"), "main", "master", "trunk"}
-	var names []string
-	for _, remote := range r.remotes() {
-		for _, branch := range append([]string{"HEAD"}, usual...) {
-			names = append(names, remote+"/"+branch)
-		}
-	}
-	name, _, err := r.firstCommit(ctx, append(names, usual...))
-	if name == "" && err == nil {
-		err = errors.New("cannot tell which branch is the default: name it with --base")
-	}
-	return name, err
-}
-
-func (r resolver) firstCommit(ctx context.Context, names []string) (name, id string, err error) {
-	for _, name := range names {
-		if id, err := r.repo.Commit(ctx, name); id != "" || err != nil {
-			return name, id, err
-		}
-	}
-	return "", "", nil
-}
-
-func (r resolver) mustResolve(ctx context.Context, revision string) (string, error) {
-	id, err := r.repo.Commit(ctx, revision)
-	if id == "" && err == nil {
-		err = fmt.Errorf("%q names no commit in this repository: check the spelling, or fetch it first", revision)
-	}
-	return id, err
 }
 
 // deepen fetches history into a shallow clone until there is enough.

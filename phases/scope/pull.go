@@ -28,13 +28,13 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 	case repository.Name == "" && r.Target.Number != 0:
 		return Pinned{}, errNoRemote
 	case repository.Name == "":
-		return r.branch(ctx, schema.BranchMode, "")
+		return r.branch(ctx, schema.BranchMode)
 	}
 	canBeLocal := r.Target.Number == 0 && r.repo != nil && (r.Repo == "" || r.remoteFor(ctx, repository) != "")
 	client, err := github.New(repository.Host)
 	if errors.Is(err, github.ErrLogin) && canBeLocal {
 		r.report.Info("Not logged in to GitHub, so the branch is reviewed without its pull request.")
-		return r.branch(ctx, schema.BranchMode, "")
+		return r.branch(ctx, schema.BranchMode)
 	} else if err != nil {
 		return Pinned{}, err
 	}
@@ -47,7 +47,7 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 	}
 	switch {
 	case number == 0 && canBeLocal:
-		return r.branch(ctx, schema.BranchMode, "")
+		return r.branch(ctx, schema.BranchMode)
 	case number == 0:
 		return Pinned{}, fmt.Errorf("found no open pull request of that branch in %[1]s: give a number from `gh pr list -R %[1]s`", repository.FullName())
 	}
@@ -62,25 +62,28 @@ func (r resolver) pullRequestOfBranch(ctx context.Context, client *github.Client
 	if owner, branch, ok := strings.Cut(r.Target.Branch, ":"); ok {
 		return client.PullRequestForBranch(ctx, repository, owner, branch)
 	}
-	branch, owner := r.Target.Branch, ""
-	if r.repo != nil {
-		var err error
-		if branch, err = r.branchName(ctx); err != nil {
-			return 0, err
-		}
-		if number := r.checkedOutPullRequest(branch); number != 0 {
-			return number, nil
-		}
-		remote := cmp.Or(r.repo.Config("branch."+branch+".pushremote"), r.repo.Config("branch."+branch+".remote"))
-		pushedTo, ok := gitHubRepository(cmp.Or(r.repo.Config("remote."+remote+".url"), remote))
-		if ok && !strings.EqualFold(pushedTo.Owner, repository.Owner) {
-			owner = pushedTo.Owner
-		}
-	}
-	if branch == "" {
+	if r.repo == nil && r.Target.Branch != "" {
+		return client.PullRequestForBranch(ctx, repository, "", r.Target.Branch)
+	} else if r.repo == nil {
 		return 0, nil
 	}
-	return client.PullRequestForBranch(ctx, repository, owner, branch)
+	branch, err := r.branchName(ctx)
+	if branch == "" {
+		return 0, err
+	}
+	if number := r.checkedOutPullRequest(branch); number != 0 {
+		return number, nil
+	}
+	for _, published := range r.publishedAs(ctx, branch) {
+		owner := r.ownerOf(published.remote)
+		if strings.EqualFold(owner, repository.Owner) {
+			owner = ""
+		}
+		if number, err := client.PullRequestForBranch(ctx, repository, owner, published.name); number != 0 || err != nil {
+			return number, err
+		}
+	}
+	return 0, nil
 }
 
 func (r resolver) warnOfLocalWork(ctx context.Context, subject schema.Subject) {

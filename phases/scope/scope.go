@@ -4,12 +4,8 @@ package scope
 import (
 	"context"
 	"errors"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
 	"gh-review/phases/internal/diff"
@@ -72,7 +68,7 @@ func Pin(ctx context.Context, request Request, report Reporter) (Pinned, error) 
 	case request.Commit != "":
 		return r.commit(ctx)
 	case request.Base != "":
-		return r.againstBase(ctx)
+		return r.branch(ctx, schema.BaseMode)
 	default:
 		return r.pullRequestOrBranch(ctx)
 	}
@@ -133,47 +129,33 @@ func (p Pinned) Load(ctx context.Context, paths []string) (work.Change, error) {
 	if err != nil {
 		return work.Change{}, err
 	}
-	patterns := p.fromRoot(paths, deltas)
+	patterns, err := p.patterns(ctx, paths, deltas)
+	if err != nil {
+		return work.Change{}, err
+	}
 	files, err := diff.Load(ctx, p.Repo, deltas, func(delta git.Delta) bool {
 		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return selects(pattern, delta) })
 	})
 	return work.Change{Subject: p.Subject, Title: secret.Mask(p.Title), Description: secret.Mask(p.Description), Files: files}, err
 }
 
-// deltas lists what differs, including the uncommitted work inside submodules that the pinned tree cannot hold.
+// deltas lists what differs, including the uncommitted work that the pinned tree cannot hold.
 func (p Pinned) deltas(ctx context.Context) ([]git.Delta, error) {
 	deltas, err := p.Repo.Deltas(ctx, p.Subject.MergeBase, p.Subject.Head)
 	if err != nil || p.Subject.Mode != schema.UncommittedMode {
 		return deltas, err
 	}
-	unsaved, err := p.Repo.UnsavedSubmodules(ctx)
-	for _, submodule := range unsaved {
-		if !slices.ContainsFunc(deltas, func(delta git.Delta) bool { return delta.New.Path == submodule.New.Path }) {
-			deltas = append(deltas, submodule)
+	submodules, err := p.Repo.UnsavedSubmodules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	filtered, err := p.Repo.FilteredChanges(ctx)
+	for _, unsaved := range slices.Concat(submodules, filtered) {
+		if at := slices.IndexFunc(deltas, func(delta git.Delta) bool { return delta.New.Path == unsaved.New.Path }); at >= 0 {
+			deltas[at].Filter = unsaved.Filter
+		} else {
+			deltas = append(deltas, unsaved)
 		}
 	}
 	return deltas, err
-}
-
-// fromRoot reads each path from the current folder, as git does, and failing that from the root.
-func (p Pinned) fromRoot(paths []string, deltas []git.Delta) []string {
-	var patterns []string
-	for _, given := range paths {
-		if relative, err := filepath.Rel(p.Repo.Root, given); filepath.IsAbs(given) && err == nil {
-			patterns = append(patterns, filepath.ToSlash(relative))
-			continue
-		}
-		pattern := path.Join(p.Repo.Prefix, filepath.ToSlash(given))
-		if pattern != path.Clean(p.Repo.Prefix) && !slices.ContainsFunc(deltas, func(delta git.Delta) bool { return selects(pattern, delta) }) {
-			pattern = path.Clean(filepath.ToSlash(given))
-		}
-		patterns = append(patterns, pattern)
-	}
-	return patterns
-}
-
-func selects(pattern string, delta git.Delta) bool {
-	return slices.ContainsFunc([]string{delta.Old.Path, delta.New.Path}, func(file string) bool {
-		return file != "" && (pattern == "." || file == pattern || strings.HasPrefix(file, pattern+"/") || doublestar.MatchUnvalidated(pattern, file))
-	})
 }

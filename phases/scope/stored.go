@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"gh-review/phases/internal/store"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Stored returns the store's folders that a request may mean, without asking GitHub or fetching.
 // A branch may mean several: those of its pull requests come first.
 func Stored(ctx context.Context, request Request) ([]store.Target, error) {
-	r, err := newResolver(ctx, request, nil)
+	r, err := newResolver(ctx, request, silent{})
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +52,34 @@ func (r resolver) storedPullRequests(ctx context.Context) ([]store.Target, error
 		number = r.checkedOutPullRequest(branch)
 	}
 	if number == 0 {
-		return store.PullRequestsOfBranch(repository, branch)
+		return r.storedOfBranch(ctx, repository, branch)
 	}
 	target, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Host: repository.Host, Repo: repository.FullName(), Name: strconv.Itoa(number)}, "")
 	return []store.Target{target}, err
 }
+
+func (r resolver) storedOfBranch(ctx context.Context, repository work.Repository, branch string) ([]store.Target, error) {
+	names := []string{branch}
+	if r.repo != nil {
+		names = nil
+		for _, published := range r.publishedAs(ctx, branch) {
+			names = append(names, published.name, r.ownerOf(published.remote)+":"+published.name)
+		}
+	}
+	for _, name := range names {
+		if targets, err := store.PullRequestsOfBranch(repository, name); len(targets) > 0 || err != nil {
+			return targets, err
+		}
+	}
+	return nil, nil
+}
+
+// silent is the reporter of a look into the store, which reviews nothing.
+type silent struct{}
+
+func (silent) Step(string) {}
+func (silent) Info(string) {}
+func (silent) Warn(string) {}
 
 // localName is the mode and name that Pin gives a local change.
 func (r resolver) localName(ctx context.Context) (schema.Subject, error) {
@@ -74,11 +98,11 @@ func (r resolver) localName(ctx context.Context) (schema.Subject, error) {
 		subject.Mode = schema.BaseMode
 	}
 	if subject.Name == "" {
-		id, err := r.mustResolve(ctx, cmp.Or(r.Commit, "HEAD"))
+		head, err := r.mustResolve(ctx, cmp.Or(r.Commit, "HEAD"), localBranches, remoteBranches)
 		if err != nil {
 			return subject, err
 		}
-		subject.Name = id[:7]
+		subject.Name = head.commit[:7]
 	}
 	return subject, nil
 }

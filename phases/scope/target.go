@@ -42,7 +42,8 @@ func ParseTarget(text string) (Target, error) {
 	if strings.HasPrefix(text, "-") || strings.ContainsAny(text, " ~^?*[\\") || strings.Contains(text, "..") {
 		return Target{}, fmt.Errorf("%q is not a pull request or a branch: use --commit for one commit, or --base for a range", text)
 	}
-	return Target{Branch: text}, nil
+	// The full name is the way to mean a branch that is called like a number.
+	return Target{Branch: strings.TrimPrefix(text, localBranches)}, nil
 }
 
 func parseURL(text string) (Target, error) {

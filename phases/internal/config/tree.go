@@ -2,12 +2,16 @@ package config
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
 )
@@ -16,6 +20,8 @@ import (
 type Tree interface {
 	// Read returns the text of those paths that are readable text files.
 	Read(ctx context.Context, paths ...string) (map[string]string, error)
+	// Holds reports whether a path is a file that is, or could be, committed.
+	Holds(ctx context.Context, path string) bool
 	// Under lists the files below a folder.
 	Under(dir string) []string
 }
@@ -49,6 +55,11 @@ func (r Revision) Read(ctx context.Context, paths ...string) (map[string]string,
 	return texts, nil
 }
 
+func (r Revision) Holds(_ context.Context, name string) bool {
+	_, exists := r.Entry(name)
+	return exists
+}
+
 func (r Revision) Under(dir string) []string {
 	var paths []string
 	for _, entry := range r.Entries {
@@ -59,10 +70,10 @@ func (r Revision) Under(dir string) []string {
 	return paths
 }
 
-// Folder is a tree on disk. No link leads out of it.
+// Folder is a tree on disk. No link leads out of it, and no file under a git filter is read.
 type Folder string
 
-func (f Folder) Read(_ context.Context, paths ...string) (map[string]string, error) {
+func (f Folder) Read(ctx context.Context, paths ...string) (map[string]string, error) {
 	root, err := os.OpenRoot(string(f))
 	if err != nil {
 		return nil, err
@@ -73,6 +84,11 @@ func (f Folder) Read(_ context.Context, paths ...string) (map[string]string, err
 		if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > diff.MaxFileBytes {
 			continue
 		}
+		if filtered, err := f.isFiltered(ctx, name); err != nil {
+			return nil, err
+		} else if filtered {
+			continue
+		}
 		content, err := root.ReadFile(name)
 		if err != nil {
 			return nil, err
@@ -80,6 +96,40 @@ func (f Folder) Read(_ context.Context, paths ...string) (map[string]string, err
 		texts[name] = secret.Mask(diff.Decode(content))
 	}
 	return texts, nil
+}
+
+// locate follows links, and returns the repository that holds a file with the file's path in it.
+func (f Folder) locate(ctx context.Context, name string) (*git.Repo, string, error) {
+	file, err := filepath.EvalSymlinks(filepath.Join(string(f), name))
+	if err != nil {
+		return nil, "", err
+	}
+	repo, err := git.Open(ctx, filepath.Dir(file))
+	if err != nil {
+		return nil, "", err
+	}
+	return repo, repo.Prefix + filepath.Base(file), nil
+}
+
+func (f Folder) isFiltered(ctx context.Context, name string) (bool, error) {
+	repo, name, err := f.locate(ctx, name)
+	if errors.Is(err, git.ErrNotRepository) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	filters, err := repo.Filters(ctx, []string{name})
+	return len(filters) > 0, err
+}
+
+// Holds leaves out what git ignores, and git's own folder. Outside a repository only documents count.
+func (f Folder) Holds(ctx context.Context, name string) bool {
+	repo, inRepo, err := f.locate(ctx, name)
+	if err != nil || repo.Root == "" {
+		return errors.Is(err, git.ErrNotRepository) && filetype.IsProse(name)
+	}
+	ignored, err := repo.Ignores(ctx, inRepo)
+	return !ignored && err == nil
 }
 
 func (f Folder) Under(dir string) []string {

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"gh-review/phases/internal/embedded"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -49,6 +51,11 @@ func addHunks(ctx context.Context, repo *git.Repo, files []pending) error {
 			addHunk(files[index].file, fragment)
 		}
 	}
+	for _, p := range files {
+		p.file.Omitted = slices.DeleteFunc(p.file.Omitted, func(d embedded.Data) bool {
+			return !p.file.Changes(schema.NewSide, work.Span{First: d.Line, Last: d.EndLine})
+		})
+	}
 	return nil
 }
 
@@ -65,12 +72,12 @@ func readPatch(stdout io.Reader, files int) ([]byte, error) {
 	const kept = 160 // enough for any header
 	var patch []byte
 	changed, headers := 0, 2*files // "---" and "+++" look like changes
-	reader := bufio.NewReaderSize(stdout, 2*MaxFileBytes)
+	reader := bufio.NewReaderSize(stdout, 64<<10)
 	for {
 		line, err := reader.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
 			return patch, nil
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
 		if line[0] == '+' || line[0] == '-' {
@@ -79,6 +86,9 @@ func readPatch(stdout io.Reader, files int) ([]byte, error) {
 			}
 		}
 		patch = append(append(patch, line[:min(len(line)-1, kept)]...), '\n')
+		for errors.Is(err, bufio.ErrBufferFull) {
+			_, err = reader.ReadSlice('\n')
+		}
 	}
 }
 

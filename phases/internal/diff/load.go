@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gh-review/phases/internal/charset"
 	"gh-review/phases/internal/filetype"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/work"
@@ -18,12 +20,21 @@ import (
 
 // The limits of one review.
 const (
-	MaxFiles        = 5000
-	MaxChangedLines = 200_000
-	MaxFileBytes    = 1 << 20
-	maxLineBytes    = 20_000
-	maxTextBytes    = 64 << 20
+	MaxFiles         = 5000
+	MaxChangedLines  = 200_000
+	MaxFileBytes     = 1 << 20
+	maxNotebookBytes = 16 << 20 // most of it is left out
+	maxLineBytes     = 20_000
+	maxTextBytes     = 64 << 20
 )
+
+// sizeLimit is the largest file of that name that is read.
+func sizeLimit(path string) int {
+	if filetype.IsNotebook(path) {
+		return maxNotebookBytes
+	}
+	return MaxFileBytes
+}
 
 func limitError(limit string) error {
 	return fmt.Errorf("the change is past the limit of %s: review a part of it with --scope", limit)
@@ -36,10 +47,15 @@ func Load(ctx context.Context, repo *git.Repo, deltas []git.Delta, wanted func(g
 	var inScope []pending
 	for i, delta := range deltas {
 		files[i] = describe(delta)
-		if wanted(delta) {
-			inScope = append(inScope, pending{Delta: delta, file: &files[i]})
-		} else {
+		switch {
+		case !wanted(delta):
 			files[i].Skipped = schema.SkipOutOfScope
+		case delta.Filter == "lfs":
+			files[i].Skipped = schema.SkipLFS
+		case delta.Filter != "":
+			files[i].Skipped = schema.SkipFiltered
+		default:
+			inScope = append(inScope, pending{Delta: delta, file: &files[i]})
 		}
 	}
 	if len(inScope) > MaxFiles {
@@ -81,12 +97,16 @@ type pending struct {
 
 // blob is one version of a file.
 type blob struct {
-	id       string
-	text     string
-	binary   bool
-	opaque   bool // git takes it for binary, so its lines are not git's lines
-	tooLarge bool
+	id        string
+	text      string
+	binary    bool
+	opaque    bool // git takes it for binary, so its lines are not git's lines
+	tooLarge  bool
+	recoded   bool
+	encrypted bool
 }
+
+func (b blob) unreadable() bool { return b.binary || b.tooLarge || b.encrypted }
 
 // needsReading is false for content that is unchanged, unless its new name or mode makes a program of it.
 func (p pending) needsReading() bool {
@@ -104,7 +124,7 @@ func (b blob) named(path string) blob {
 }
 
 func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string]blob, error) {
-	isSource := map[string]bool{}
+	isSource, limits := map[string]bool{}, map[string]int{}
 	var ids []string
 	for _, p := range files {
 		for _, entry := range []git.Entry{p.Old, p.New} {
@@ -113,6 +133,7 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 					ids = append(ids, entry.ID)
 				}
 				isSource[entry.ID] = isSource[entry.ID] || filetype.IsSource(entry.Path)
+				limits[entry.ID] = max(limits[entry.ID], sizeLimit(entry.Path))
 			}
 		}
 	}
@@ -123,7 +144,7 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 	blobs := map[string]blob{}
 	var small []string
 	for _, id := range ids {
-		if sizes[id] <= MaxFileBytes {
+		if sizes[id] <= limits[id] {
 			small = append(small, id)
 			continue
 		}
@@ -136,14 +157,17 @@ func readBlobs(ctx context.Context, repo *git.Repo, files []pending) (map[string
 		blobs[id] = blob{tooLarge: true, binary: isBinary(start)}
 	}
 	held := 0
-	return blobs, repo.ReadBlobs(ctx, small, MaxFileBytes, func(id string, content []byte) error {
+	return blobs, repo.ReadBlobs(ctx, small, maxNotebookBytes, func(id string, content []byte) error {
 		binary := isBinary(content)
+		if binary && bytes.HasPrefix(content, []byte(gitCryptHeader)) {
+			blobs[id] = blob{encrypted: true}
+			return nil
+		}
 		if binary && !isSource[id] {
 			blobs[id] = blob{binary: true}
 			return nil
 		}
-		_, isUTF16 := utf16Order(content)
-		b := blob{id: id, text: Decode(content), binary: binary, opaque: isUTF16 || hasNUL(content)}
+		b := blob{id: id, text: Decode(content), binary: binary, opaque: charset.IsWide(content) || hasNUL(content), recoded: !charset.IsUTF8(content)}
 		blobs[id] = b
 		const lineOverhead = 16
 		if held += len(b.text) + lineOverhead*strings.Count(b.text, "\n"); held > maxTextBytes {
@@ -165,6 +189,8 @@ func (p *pending) examine(blobs map[string]blob) {
 	switch {
 	case cmp.Or(f.NewMode, f.OldMode) == work.SubmoduleMode:
 		f.Skipped = schema.SkipSubmodule
+	case current.encrypted:
+		f.Skipped = schema.SkipEncrypted
 	case p.new.binary && (f.NewMode == work.ExecutableMode || filetype.IsProgram(f.Path)):
 		f.Skipped = schema.SkipExecutable
 	case p.new.binary && p.old.text != "" && !lfsPointer.MatchString(p.old.text):
@@ -176,9 +202,12 @@ func (p *pending) examine(blobs map[string]blob) {
 	case lfsPointer.MatchString(current.text):
 		f.Skipped = schema.SkipLFS
 	}
-	f.Opaque = p.old.opaque || p.new.opaque || p.old.binary || p.old.tooLarge || !utf8.ValidString(f.Path)
+	f.Opaque = p.old.opaque || p.new.opaque || p.old.unreadable() || !utf8.ValidString(f.Path)
+	f.Recoded = p.new.recoded
 	f.Remarks = p.remarks()
 }
+
+const gitCryptHeader = "\x00GITCRYPT\x00"
 
 // lfsPointer is exact, so that no code can ride along in a file that is skipped.
 var lfsPointer = regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:[0-9a-f]{1,64}\r?\nsize \d+\s*$`)
@@ -196,9 +225,10 @@ func (p *pending) remarks() []string {
 	remark(f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode, "mode changed from "+f.OldMode+" to "+f.NewMode)
 	remark(p.Old.ID == p.New.ID, "content unchanged")
 	remark(f.Status == schema.Added && after == "", "empty")
-	remark((p.old.binary || p.old.tooLarge) && after != "", "the old version is binary or too large to show, so every line appears as added")
+	remark(p.old.unreadable() && after != "", "the old version is binary or too large to show, so every line appears as added")
 	remark(edited && strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"), "line endings changed")
 	remark(edited && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"), "the final newline was added or removed")
+	remark(p.new.recoded, "shown as UTF-8, though it is stored in or declares another encoding")
 	remark(edited && before == after && p.Old.ID != p.New.ID, "only the encoding changed")
 	return remarks
 }

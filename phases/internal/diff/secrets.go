@@ -3,16 +3,21 @@ package diff
 import (
 	"strings"
 
+	"gh-review/phases/internal/embedded"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
 )
 
-// setLines gives the file both versions, masked. git compares the real text, so
+// setLines gives the file both versions, masked and without embedded data. git compares the real text, so
 // a replaced secret is a changed line even though both sides show one marker.
 func (p pending) setLines() {
 	before, after := p.old.text, p.new.text
 	earlier, found := secret.Find(before), secret.Find(after)
-	p.file.Old, p.file.New = SplitLines(secret.Replace(before, earlier)), SplitLines(secret.Replace(after, found))
+	p.file.Old, _ = shownLines(p.file.OldPath, before, earlier)
+	p.file.New, p.file.Omitted = shownLines(p.file.Path, after, found)
+	if len(p.file.Omitted) > 0 {
+		p.file.Remarks = append(p.file.Remarks, "embedded data is shown as (omitted:...), and needs no reading")
+	}
 	known := map[string]bool{}
 	for _, m := range earlier {
 		known[before[m.Start:m.End]] = true
@@ -27,4 +32,12 @@ func (p pending) setLines() {
 	if len(p.file.Secrets) > 0 && len(known) > 0 {
 		p.file.Remarks = append(p.file.Remarks, "a masked value is new, so lines that look equal may differ")
 	}
+}
+
+func shownLines(path, text string, secrets []secret.Match) ([]string, []embedded.Data) {
+	kept, omitted := embedded.Omit(path, text)
+	if len(omitted) > 0 {
+		secrets = secret.Find(kept)
+	}
+	return SplitLines(secret.Replace(kept, secrets)), omitted
 }

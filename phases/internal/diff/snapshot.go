@@ -2,8 +2,10 @@ package diff
 
 import (
 	"context"
+	"slices"
 	"sync"
 
+	"gh-review/phases/internal/embedded"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
@@ -18,7 +20,7 @@ type Snapshot struct {
 
 	byPath map[string]int
 	mu     sync.Mutex
-	texts  map[string]*string // by blob id; nil when it is not readable text
+	texts  map[string]*string // by path; nil when it is not readable text
 }
 
 // NewSnapshot lists the files of a revision.
@@ -42,30 +44,33 @@ func (s *Snapshot) Entry(path string) (git.Entry, bool) {
 	return git.Entry{}, false
 }
 
-// Read returns the text of those paths that are ordinary text files within the size limit, with secrets masked.
+// Read returns the text of those paths that are ordinary text files within the size limit, with secrets masked
+// and embedded data left out.
 func (s *Snapshot) Read(ctx context.Context, paths ...string) (map[string]string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ids := map[string]string{}
-	var unread []string
-	for _, path := range paths {
-		if entry, ok := s.Entry(path); ok && ids[path] == "" && entry.Mode != work.SymlinkMode && entry.Mode != work.SubmoduleMode {
-			ids[path] = entry.ID
-			if _, known := s.texts[entry.ID]; !known {
-				unread = append(unread, entry.ID)
-			}
+	var unread, ids []string
+	limit := 0
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		_, known := s.texts[path]
+		if entry, ok := s.Entry(path); ok && !known && entry.Mode != work.SymlinkMode && entry.Mode != work.SubmoduleMode {
+			unread, ids = append(unread, path), append(ids, entry.ID)
+			limit = max(limit, sizeLimit(path))
 		}
 	}
-	err := s.Repo.ReadBlobs(ctx, unread, MaxFileBytes, func(id string, content []byte) error {
-		s.texts[id] = nil
-		if content != nil && !isBinary(content) {
-			s.texts[id] = new(secret.Mask(Decode(content)))
+	err := s.Repo.ReadBlobs(ctx, ids, limit, func(_ string, content []byte) error {
+		path := unread[0]
+		unread = unread[1:]
+		s.texts[path] = nil
+		if content != nil && len(content) <= sizeLimit(path) && !isBinary(content) {
+			text, _ := embedded.Omit(path, Decode(content))
+			s.texts[path] = new(secret.Mask(text))
 		}
 		return nil
 	})
 	texts := map[string]string{}
-	for path, id := range ids {
-		if text := s.texts[id]; text != nil {
+	for _, path := range paths {
+		if text := s.texts[path]; text != nil {
 			texts[path] = *text
 		}
 	}

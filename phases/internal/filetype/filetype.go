@@ -59,6 +59,9 @@ func IsProse(file string) bool { return proseExtensions[extension(file)] }
 // IsData reports whether the file holds data that nothing executes.
 func IsData(file string) bool { return dataExtensions[extension(file)] }
 
+// IsNotebook reports whether the file is a Jupyter notebook.
+func IsNotebook(file string) bool { return extension(file) == ".ipynb" }
+
 // IsProgram reports whether the name is that of compiled code.
 func IsProgram(file string) bool { return programs[extension(file)] }
 

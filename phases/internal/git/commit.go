@@ -47,16 +47,14 @@ func (r *Repo) Authors(ctx context.Context, revisions ...string) ([]string, erro
 	return r.git(append(append([]string{"log", "-z", "--format=%ae"}, revisions...), "--")...).fields(ctx)
 }
 
-// Place puts a worktree of ours at a commit, on a branch or else detached, and discards all that is not ignored.
-func (r *Repo) Place(ctx context.Context, branch, commit string) error {
-	where := []string{"--detach"}
-	if branch != "" {
-		where = []string{"-B", branch}
-	}
-	if err := r.withoutFilters(r.git(append(append([]string{"checkout", "--quiet", "--force"}, where...), commit)...)).run(ctx); err != nil {
-		return err
-	}
-	return r.git("clean", "--quiet", "--force", "-d").run(ctx)
+// MoveBranch points a branch at a commit, unless a worktree has it checked out.
+func (r *Repo) MoveBranch(ctx context.Context, branch, commit string) error {
+	return r.git("branch", "--force", "--no-track", "--", branch, commit).run(ctx)
+}
+
+// Attach puts a detached worktree on a branch that is at the same commit. It touches no file.
+func (r *Repo) Attach(ctx context.Context, branch string) error {
+	return r.git("symbolic-ref", "HEAD", "refs/heads/"+branch).run(ctx)
 }
 
 // FastForward moves the checked-out branch and its files forward to a commit, or changes nothing.

@@ -12,6 +12,8 @@ import (
 // Delta is one file before and after a change.
 type Delta struct {
 	Old, New Entry
+	// Filter names the filter that stands between the file on disk and what git would store.
+	Filter string
 }
 
 // Deltas lists the files that differ between two revisions, with renames paired.
@@ -23,7 +25,7 @@ func (r *Repo) Deltas(ctx context.Context, from, to string) ([]Delta, error) {
 	var deltas []Delta
 	for len(fields) >= 2 {
 		about := strings.Fields(fields[0][1:]) // :OLDMODE NEWMODE OLDID NEWID STATUS
-		delta := Delta{Entry{fields[1], about[0], about[2]}, Entry{fields[1], about[1], about[3]}}
+		delta := Delta{Old: Entry{fields[1], about[0], about[2]}, New: Entry{fields[1], about[1], about[3]}}
 		fields = fields[2:]
 		switch about[4][0] {
 		case 'A':

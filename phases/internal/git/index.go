@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -60,37 +59,6 @@ func copyIndex(from, to string) error {
 	}
 	// git notices an edit made in the second of staging only by the index's own age.
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
-}
-
-// withoutFilters disarms every configured filter, since the change's attributes choose among them.
-func (r *Repo) withoutFilters(c command) command {
-	for _, kind := range []string{"clean", "smudge", "process"} {
-		for _, name := range r.subsections("filter", kind) {
-			c.blanked = slices.Concat(c.blanked, []string{"filter." + name + "." + kind, "filter." + name + ".required"})
-		}
-	}
-	return c
-}
-
-// WithAttribute returns those of the paths for which the attribute is set in a revision.
-// It asks in a scratch repository, where the user's info/attributes has no say.
-func (r *Repo) WithAttribute(ctx context.Context, revision, attribute string, paths []string) (map[string]bool, error) {
-	return temporary(func(dir string) (map[string]bool, error) {
-		scratch, err := r.borrow(ctx, dir)
-		if err != nil {
-			return nil, err
-		}
-		if err := scratch.git("read-tree", revision).run(ctx); err != nil {
-			return nil, err
-		}
-		fields, err := scratch.git("check-attr", "--cached", "-z", "--stdin", attribute).
-			input(strings.Join(paths, "\x00") + "\x00").fields(ctx)
-		set := map[string]bool{}
-		for i := 0; i+2 < len(fields); i += 3 {
-			set[fields[i]] = fields[i+2] == "set" || fields[i+2] == "true"
-		}
-		return set, err
-	})
 }
 
 // Dirty reports whether a tracked file differs from the last commit.

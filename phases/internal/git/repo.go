@@ -114,6 +114,24 @@ func (r *Repo) Commit(ctx context.Context, rev string) (string, error) {
 	return optional(r.git("rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}").text(ctx))
 }
 
+// Commits is Commit for several full ref names at once.
+func (r *Repo) Commits(ctx context.Context, refs []string) ([]string, error) {
+	var questions strings.Builder
+	for _, ref := range refs {
+		// No ref has a line break or a colon, which would ask about something else.
+		questions.WriteString(strings.NewReplacer("\n", " ", ":", " ").Replace(ref) + "^{commit}\n")
+	}
+	out, err := r.git("cat-file", "--batch-check=%(objectname)").input(questions.String()).raw(ctx)
+	var ids []string
+	for answer := range strings.Lines(out) {
+		if strings.Contains(answer, " ") { // NAME missing
+			answer = ""
+		}
+		ids = append(ids, strings.TrimSpace(answer))
+	}
+	return ids, err
+}
+
 // EmptyTree returns the id of the tree with no files.
 func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
 	return r.git("hash-object", "-t", "tree", "--stdin").text(ctx)

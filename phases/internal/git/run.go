@@ -17,7 +17,7 @@ import (
 
 // pinnedSettings switch off whatever would run a program, write a file or alter output.
 var pinnedSettings = []string{
-	"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.attributesFile=" + os.DevNull,
+	"core.hooksPath=" + os.DevNull, "core.fsmonitor=false",
 	"core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false", "color.ui=false",
 	"diff.suppressBlankEmpty=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8",
 	"gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false", "submodule.recurse=false",
@@ -59,6 +59,7 @@ type command struct {
 	env      []string
 	stdin    string
 	strict   bool // an error on stderr is a failure, whatever the exit code
+	personal bool // the user's and the system's attributes files count
 }
 
 func (c command) with(env ...string) command {
@@ -84,6 +85,9 @@ func (c command) failingOnComplaint() command {
 
 // stream hands git's output to read. If read fails, git is stopped and that error is returned.
 func (c command) stream(ctx context.Context, read func(io.Reader) error) error {
+	if !c.personal {
+		c = c.setting("core.attributesFile=" + os.DevNull).with("GIT_ATTR_NOSYSTEM=1")
+	}
 	var args []string
 	for _, setting := range slices.Concat(pinnedSettings, c.settings) {
 		args = append(args, "-c", setting)
@@ -156,7 +160,7 @@ func environment() []string {
 		return slices.Contains(locationVariables, name) || slices.Contains(outputVariables, name) || strings.HasPrefix(name, "GIT_TRACE")
 	})
 	return append(inherited, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
-		"GIT_NO_REPLACE_OBJECTS=1", "GIT_ATTR_NOSYSTEM=1", "GIT_GRAFT_FILE=", blankVariable+"=",
+		"GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=", blankVariable+"=",
 		"GIT_TRACE2=0", "GIT_TRACE2_EVENT=0", "GIT_TRACE2_PERF=0")
 }
 

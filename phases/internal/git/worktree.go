@@ -1,25 +1,23 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
 // placedRef is the commit that a worktree was given, so that commits made there stand out.
 const placedRef = "refs/worktree/placed"
 
-// errUnsavedWork means that moving or removing a worktree would lose something.
-var errUnsavedWork = errors.New("it holds work that is saved nowhere else")
-
-// Checkout makes dir a worktree with a detached commit. No hook or filter runs.
+// Checkout makes dir a worktree with a detached commit, unless that would lose work. No hook or filter runs.
 func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
-	tree, err := openSavedWorktree(ctx, dir)
+	tree, err := openSaved(ctx, dir, toReset)
 	if err == nil && tree.CommonDir != r.CommonDir { // it was made from another clone
-		err = errors.Join(RemoveWorktree(ctx, dir), fs.ErrNotExist)
+		err = cmp.Or(RemoveWorktree(ctx, dir), fs.ErrNotExist)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		// --force reuses the record of a worktree whose folder was deleted.
@@ -28,7 +26,7 @@ func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
 		}
 	}
 	if err == nil {
-		err = tree.withoutFilters(tree.git("checkout", "--quiet", "--force", "--detach", commit)).run(ctx)
+		err = tree.withoutFilters(tree.git("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit)).run(ctx)
 	}
 	if err != nil {
 		return err
@@ -36,9 +34,17 @@ func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
 	return tree.git("update-ref", placedRef, commit).run(ctx)
 }
 
+// MayCheckOut says beforehand why Checkout would refuse dir.
+func MayCheckOut(ctx context.Context, dir string) error {
+	if _, err := openSaved(ctx, dir, toReset); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // RemoveWorktree removes a worktree and its repository's record of it, unless that would lose work.
 func RemoveWorktree(ctx context.Context, dir string) error {
-	tree, err := openSavedWorktree(ctx, dir)
+	tree, err := openSaved(ctx, dir, toRemove)
 	if err != nil {
 		return err
 	}
@@ -46,34 +52,33 @@ func RemoveWorktree(ctx context.Context, dir string) error {
 	return (&Repo{gitDir: tree.CommonDir}).git("worktree", "remove", "--force", dir).run(ctx)
 }
 
-// openSavedWorktree opens a worktree in which nothing can be lost.
-func openSavedWorktree(ctx context.Context, dir string) (*Repo, error) {
-	if _, err := os.Lstat(dir); err != nil {
-		return nil, err
-	}
-	// Naming the link keeps git from finding a repository further up.
-	tree, err := open(ctx, command{dir: dir, env: []string{"GIT_DIR=.git"}})
-	if errors.Is(err, ErrNotRepository) {
-		return nil, errors.New("its repository is gone, so look through it and delete it yourself")
-	} else if err != nil {
-		return nil, err
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) == 1 {
-		if _, err := os.Stat(tree.index); err != nil {
-			return tree, nil // a run was killed before it checked anything out
-		}
-	}
-	changes, err := tree.withoutFilters(tree.git("status", "--porcelain", "--untracked-files=normal")).text(ctx)
+// SetAside moves the new and changed files of a worktree into another folder, and
+// brings back those that are tracked. Ignored files stay. It returns what it moved.
+func (r *Repo) SetAside(ctx context.Context, dir string) ([]string, error) {
+	records, err := r.withoutFilters(r.git("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")).fields(ctx)
 	if err != nil {
 		return nil, err
-	} else if changes != "" {
-		return nil, fmt.Errorf("%w: commit or discard its changes", errUnsavedWork)
 	}
-	loose, err := tree.git("rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--not", "--branches", "--tags", "--remotes", placedRef).text(ctx)
-	if loose != "" {
-		return nil, fmt.Errorf("%w: put commit %.7s on a branch", errUnsavedWork, loose)
+	var moved, tracked []string
+	for _, record := range records {
+		tag, path, _ := strings.Cut(strings.TrimSuffix(record, "/"), " ")
+		if tag != "?" {
+			tracked = append(tracked, path)
+		}
+		from, to := filepath.Join(r.Root, path), filepath.Join(dir, path)
+		if !exists(from) {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(from, to)); err != nil {
+			return moved, err
+		}
+		moved = append(moved, path)
 	}
-	return tree, err
+	if len(tracked) == 0 {
+		return moved, nil
+	}
+	// Without --force this only creates files.
+	return moved, r.withoutFilters(r.git("checkout-index", "--index", "-z", "--stdin")).input(terminated(tracked)).run(ctx)
 }
 
 // CommitTree wraps a tree in a commit that is on no branch. The same arguments give the same commit.
@@ -89,7 +94,7 @@ func (r *Repo) CommitTree(ctx context.Context, tree, parent, message string) (st
 	return commit.text(ctx)
 }
 
-// Dependents lists what would be lost with the bare repository at dir: its branches and worktrees.
+// Dependents lists what would be lost with the bare repository at dir: its branches, tags, stash and worktrees.
 func Dependents(ctx context.Context, dir string) ([]string, error) {
 	repo, err := open(ctx, command{env: []string{"GIT_DIR=" + dir}})
 	if errors.Is(err, ErrNotRepository) {
@@ -97,7 +102,7 @@ func Dependents(ctx context.Context, dir string) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	branches, err := repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads").text(ctx)
+	branches, err := repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags", "refs/stash").text(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,18 +114,4 @@ func Dependents(ctx context.Context, dir string) ([]string, error) {
 		}
 	}
 	return names, err
-}
-
-// Workbench returns dir as a worktree that may be overwritten. One that was left
-// detached is taken as it is; one on a branch must hold no unsaved work.
-func (r *Repo) Workbench(ctx context.Context, dir, commit string) (*Repo, error) {
-	if tree, err := open(ctx, command{dir: dir, env: []string{"GIT_DIR=.git"}}); err == nil && tree.CommonDir == r.CommonDir {
-		if branch, err := tree.Branch(ctx); branch == "" {
-			return tree, err
-		}
-	}
-	if err := r.Checkout(ctx, dir, commit); err != nil {
-		return nil, err
-	}
-	return Open(ctx, dir)
 }

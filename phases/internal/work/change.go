@@ -3,6 +3,7 @@ package work
 import (
 	"slices"
 
+	"gh-review/phases/internal/embedded"
 	"gh-review/schema"
 )
 
@@ -57,6 +58,12 @@ type File struct {
 	// Remarks are facts that the lines cannot show, such as changed line endings.
 	Remarks []string
 	Skipped schema.Skip
+	// Unproven means that only the change itself says that a generator wrote the skipped file.
+	Unproven bool
+	// Omitted is the data on changed lines that New shows as a marker.
+	Omitted []embedded.Data
+	// Recoded means that the file is not stored as UTF-8.
+	Recoded bool
 	Class   schema.Class
 	// The outlines are empty for a language that has none.
 	OldOutline, NewOutline Outline
