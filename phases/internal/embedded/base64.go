@@ -59,12 +59,21 @@ func identify(before, run string) (Data, bool) {
 		return Data{Kind: "encoded-text", Sort: Text}, len(run) >= shortestText
 	case sniffedMedia.MatchString(sniffed):
 		return Data{Kind: sniffed, Sort: Inert}, true
-	case declared != nil:
+	case declared != nil && !isPacked(sniffed, content) && !phrase.Match(content):
 		return Data{Kind: declared[1], Sort: Inert}, true
 	}
 	// A long number, name or sum is no base64.
 	mixed := strings.ContainsFunc(run, unicode.IsUpper) && strings.ContainsFunc(run, unicode.IsLower) && strings.ContainsFunc(run, unicode.IsDigit)
 	return Data{Kind: "base64", Sort: Unknown}, mixed && strings.Count(run, "+")*10 < len(run) || strings.HasSuffix(before, ";base64,")
+}
+
+// phrase matches a stretch of text that random bytes never hold.
+var phrase = regexp.MustCompile(`[ -~]{16}[ (;][ -~]{16}`)
+
+// isPacked holds for an archive or a program.
+func isPacked(sniffed string, content []byte) bool {
+	known := strings.HasPrefix(sniffed, "application/") && sniffed != "application/octet-stream" && !strings.Contains(sniffed, "font")
+	return known || bytes.HasPrefix(content, []byte("\x7fELF")) || bytes.HasPrefix(content, []byte("MZ"))
 }
 
 // isWriting holds for text with words or statements, also behind a few bytes that imitate a picture.

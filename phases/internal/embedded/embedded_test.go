@@ -23,6 +23,8 @@ func TestOmit(t *testing.T) {
 		{"packed bytes", "a.py", `x = "` + encode(string(noise)) + `"`, "1-1 base64 1"},
 		{"a script called a picture", "a.js", "data:image/png;base64," + encode(code), "1-1 encoded-text 2"},
 		{"a script behind a picture's header", "a.js", encode(pngHeader + code), "1-1 encoded-text 2"},
+		{"an archive called a picture", "a.js", "data:image/png;base64," + encode("\x1f\x8b\x08"+string(noise)), "1-1 base64 1"},
+		{"a padded script called a picture", "a.js", "data:image/png;base64," + encode(code[:60]+string(noise)), "1-1 base64 1"},
 		{"a short script", "a.js", encode(code[:3000]), ""},
 		{"a drawing", "a.css", "data:image/svg+xml;base64," + encode("<svg>"+code), "1-1 image/svg+xml 0"},
 		{"a drawing with a script", "a.css", "data:image/svg+xml;base64," + encode("<svg><script>"+code), "1-1 encoded-text 2"},
