@@ -4,20 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gh-review/phases/internal/english"
 )
 
-// intent is what is about to be done to a worktree.
-type intent int
-
-const (
-	toReset  intent = iota // ignored files and submodules outlast it
-	toRemove               // nothing does
-)
+// nothing is the commit that a worktree is left with when it is removed.
+const nothing = ""
 
 // operations are git's records of what the user has begun and not finished.
 var operations = [][2]string{
@@ -25,14 +22,10 @@ var operations = [][2]string{
 	{"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
 }
 
-// openSaved is the one judge of whether a worktree may be reset or removed. It opens
+// openSaved is the one judge of whether a worktree may be reset to a commit, or removed. It opens
 // one in which nothing would be lost, and otherwise says what the user must do first.
-func openSaved(ctx context.Context, dir string, intent intent) (*Repo, error) {
-	if _, err := os.Lstat(dir); err != nil {
-		return nil, err
-	}
-	// Naming the link keeps git from finding a repository further up.
-	tree, err := open(ctx, command{dir: dir, env: []string{"GIT_DIR=.git"}})
+func openSaved(ctx context.Context, dir, commit string) (*Repo, error) {
+	tree, err := openWorktree(ctx, dir)
 	if errors.Is(err, ErrNotRepository) {
 		return nil, errors.New("its repository is gone, so look through it and delete it yourself")
 	} else if err != nil {
@@ -41,10 +34,8 @@ func openSaved(ctx context.Context, dir string, intent intent) (*Repo, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) == 1 && !exists(tree.index) {
 		return tree, nil // a run was killed before it checked anything out
 	}
-	searches := []func(context.Context) (string, error){tree.unfinishedOperation, tree.changedFiles, tree.hiddenFiles, tree.looseCommit}
-	if intent == toRemove {
-		searches = append(searches, tree.untrackedExtras)
-	}
+	ignoredFiles := func(ctx context.Context) (string, error) { return tree.ignoredFiles(ctx, commit) }
+	searches := []func(context.Context) (string, error){tree.unfinishedOperation, tree.changedFiles, tree.hiddenFiles, tree.looseCommit, ignoredFiles}
 	for _, search := range searches {
 		if advice, err := search(ctx); err != nil {
 			return nil, err
@@ -71,11 +62,30 @@ func (r *Repo) unfinishedOperation(context.Context) (advice string, _ error) {
 
 func (r *Repo) changedFiles(ctx context.Context) (advice string, _ error) {
 	status := r.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
-	paths, err := r.withoutFilters(status).fields(ctx)
-	for i, record := range paths {
-		paths[i] = record[len("XY "):]
+	records, err := r.withoutFilters(status).fields(ctx)
+	var paths []string
+	for _, record := range records {
+		if path := record[len("XY "):]; !strings.HasPrefix(record, " M") || !r.isAsStaged(ctx, path) {
+			paths = append(paths, path)
+		}
 	}
 	return adviceOn(paths, "commit or discard its changes (%s)"), err
+}
+
+// isAsStaged compares bytes and mode. git itself calls a fresh checkout modified if it would change the line endings.
+func (r *Repo) isAsStaged(ctx context.Context, path string) bool {
+	info, err := os.Lstat(filepath.Join(r.Root, path))
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	mode := "100644"
+	if info.Mode()&0o100 != 0 {
+		mode = "100755"
+	}
+	// A failure gives no match.
+	id, _ := r.git("hash-object", "--no-filters", "--", path).text(ctx)
+	staged, _ := r.git("ls-files", "--stage", "--", ":(literal)"+path).text(ctx)
+	return strings.HasPrefix(staged, mode+" "+id+" 0\t")
 }
 
 // hiddenFiles finds those whose edits git status was told to overlook.
@@ -98,13 +108,29 @@ func (r *Repo) looseCommit(ctx context.Context) (advice string, _ error) {
 	return fmt.Sprintf("put commit %.7s on a branch", loose), nil
 }
 
-// untrackedExtras finds ignored files, which may be a build's or a person's, and the history of submodules.
-func (r *Repo) untrackedExtras(ctx context.Context) (advice string, _ error) {
-	if exists(filepath.Join(r.gitDir, "modules")) {
+// ignoredFiles finds those that would be lost on the way to a commit. They may be a build's or a person's.
+func (r *Repo) ignoredFiles(ctx context.Context, commit string) (advice string, _ error) {
+	if commit == nothing && exists(filepath.Join(r.gitDir, "modules")) {
 		return "look through its submodules, then use `git worktree remove --force`", nil
 	}
 	paths, err := r.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory").fields(ctx)
+	if len(paths) > 0 && commit != nothing {
+		var added []string
+		added, err = r.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", commit, "--").fields(ctx)
+		paths = slices.DeleteFunc(paths, func(ignored string) bool {
+			return !slices.ContainsFunc(added, func(path string) bool { return r.displaces(path, ignored) })
+		})
+	}
 	return adviceOn(paths, "move its ignored files (%s), or delete them with `git clean -dXf` there"), err
+}
+
+// displaces reports whether writing a file would destroy an ignored one, or a part of an ignored folder.
+func (r *Repo) displaces(path, ignored string) bool {
+	if strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored) {
+		_, err := os.Lstat(filepath.Join(r.Root, path))
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return strings.HasPrefix(ignored+"/", path+"/") || strings.HasPrefix(path, ignored+"/")
 }
 
 func adviceOn(paths []string, format string) string {

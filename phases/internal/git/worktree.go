@@ -15,10 +15,12 @@ const placedRef = "refs/worktree/placed"
 
 // Checkout makes dir a worktree with a detached commit, unless that would lose work. No hook or filter runs.
 func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
-	tree, err := openSaved(ctx, dir, toReset)
-	if err == nil && tree.CommonDir != r.CommonDir { // it was made from another clone
-		err = cmp.Or(RemoveWorktree(ctx, dir), fs.ErrNotExist)
+	if tree, err := openWorktree(ctx, dir); err == nil && tree.CommonDir != r.CommonDir { // it was made from another clone
+		if err := RemoveWorktree(ctx, dir); err != nil {
+			return err
+		}
 	}
+	tree, err := openSaved(ctx, dir, commit)
 	if errors.Is(err, fs.ErrNotExist) {
 		// --force reuses the record of a worktree whose folder was deleted.
 		if err = r.git("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", dir, commit).run(ctx); err == nil {
@@ -26,7 +28,7 @@ func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
 		}
 	}
 	if err == nil {
-		err = tree.withoutFilters(tree.git("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit)).run(ctx)
+		err = tree.withoutFilters(tree.git("checkout", "--quiet", "--force", "--detach", commit)).run(ctx)
 	}
 	if err != nil {
 		return err
@@ -34,9 +36,17 @@ func (r *Repo) Checkout(ctx context.Context, dir, commit string) error {
 	return tree.git("update-ref", placedRef, commit).run(ctx)
 }
 
-// MayCheckOut says beforehand why Checkout would refuse dir.
+// openWorktree names the link, which keeps git from finding a repository further up.
+func openWorktree(ctx context.Context, dir string) (*Repo, error) {
+	if _, err := os.Lstat(dir); err != nil {
+		return nil, err
+	}
+	return open(ctx, command{dir: dir, env: []string{"GIT_DIR=.git"}})
+}
+
+// MayCheckOut says beforehand why Checkout would refuse dir, whatever the commit.
 func MayCheckOut(ctx context.Context, dir string) error {
-	if _, err := openSaved(ctx, dir, toReset); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := openSaved(ctx, dir, "HEAD"); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -44,7 +54,7 @@ func MayCheckOut(ctx context.Context, dir string) error {
 
 // RemoveWorktree removes a worktree and its repository's record of it, unless that would lose work.
 func RemoveWorktree(ctx context.Context, dir string) error {
-	tree, err := openSaved(ctx, dir, toRemove)
+	tree, err := openSaved(ctx, dir, nothing)
 	if err != nil {
 		return err
 	}
@@ -62,7 +72,9 @@ func (r *Repo) SetAside(ctx context.Context, dir string) ([]string, error) {
 	var moved, tracked []string
 	for _, record := range records {
 		tag, path, _ := strings.Cut(strings.TrimSuffix(record, "/"), " ")
-		if tag != "?" {
+		if tag != "?" && r.isAsStaged(ctx, path) {
+			continue
+		} else if tag != "?" {
 			tracked = append(tracked, path)
 		}
 		from, to := filepath.Join(r.Root, path), filepath.Join(dir, path)
