@@ -68,7 +68,9 @@ func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
 			if err != nil {
 				return approved, err
 			}
-			missed := pick(refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories), approved.Findings))
+			unknown := refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories), approved.Findings)
+			serious := slices.DeleteFunc(slices.Clone(unknown), func(f schema.Finding) bool { return !f.Serious() })
+			missed := refine.Over(pick(unknown), serious)
 			if len(missed) == 0 && verdict.Obstacle(second) != "" {
 				approved.Coverage.Gaps = slices.Concat(approved.Coverage.Gaps, second.Coverage.Gaps)
 				return c.decide(approved), nil

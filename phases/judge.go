@@ -21,6 +21,7 @@ type judged struct {
 	brief     schema.Brief
 	reviewers []string
 	sightings []work.Sighting
+	reports   []schema.Report
 	items     []schema.Item
 	findings  []schema.Finding
 	fixed     []schema.Finding
@@ -42,6 +43,7 @@ func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (j
 	j.dossier.Summary = brief.Summary
 	j.dossier.Trace.Premises = premises
 	j.dossier.Request.Criteria = checklist.Criteria(j.dossier.Request.Criteria, brief.Vague)
+	raise(ctx, c, doubts)
 	j.sightings = slices.Concat(j.sightings, doubts)
 	j.gaps = slices.Concat(j.gaps, gaps)
 	return j, nil
@@ -52,8 +54,13 @@ func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judge
 	var reviewed review.Result
 	var checked checklist.Result
 	var both sync.WaitGroup
-	both.Go(func() { reviewed = review.Run(ctx, client, j.dossier, c.panel()) })
-	both.Go(func() { checked = c.checker(client, j.dossier).Run(ctx, j.entries()) })
+	panel := c.panel()
+	panel.Raise = func(sightings []work.Sighting) { raise(ctx, c, sightings) }
+	both.Go(func() { reviewed = review.Run(ctx, client, j.dossier, panel) })
+	both.Go(func() {
+		checked = c.checker(client, j.dossier).Run(ctx, j.entries())
+		raise(ctx, c, checked.Sightings)
+	})
 	both.Wait()
 	j.items = checked.Items
 	j.reviewers = reviewed.Reviewers
@@ -65,11 +72,27 @@ func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judge
 	return refined(ctx, c, j)
 }
 
-// refined makes findings of all that has been seen so far, and of what earlier reviews left.
+// raise stores serious sightings at once, so that a run that fails or is killed leaves them to the next.
+func raise(ctx context.Context, c prepared, sightings []work.Sighting) {
+	serious := slices.DeleteFunc(slices.Clone(sightings), func(s work.Sighting) bool { return !s.Serious() || s.Withdrawn })
+	if len(serious) == 0 {
+		return
+	}
+	files, _ := c.head.Files(context.WithoutCancel(ctx), c.dossier.Change, refine.Paths(serious)) // or else they stay unplaced
+	findings := c.decide(schema.Review{Findings: refine.Findings(c.dossier, files, serious)}).Findings
+	if err := c.log.Append(schema.Event{Subject: c.Subject, Raised: findings}); err != nil {
+		c.console.Warn(err.Error())
+	}
+}
+
+// refined makes findings of all that has been seen so far, and of what earlier runs left.
 func refined(ctx context.Context, c prepared, j judged) (judged, error) {
-	files, err := c.head.Files(ctx, j.dossier.Change, refine.Paths(j.sightings))
-	findings := refine.Findings(j.dossier, files, j.sightings)
+	earlier := j.dossier.Earlier
+	sightings := refine.WithUnheard(j.sightings, earlier.Unheard)
+	files, err := c.head.Files(ctx, j.dossier.Change, refine.Paths(sightings))
+	findings := refine.Findings(j.dossier, files, sightings)
 	j.findings = j.recheck().Carry(refine.Dismiss(findings, j.dossier.Memories))
+	j.reports = work.Reports(sightings, earlier.Standing)
 	return j, err
 }
 

@@ -112,6 +112,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 	if err != nil {
 		return c, err
 	}
+	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, refine.Unquoted(c.dossier.Earlier.Standing))
 	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, c.dossier.Earlier.Standing)
 	c.judged, err = refined(ctx, c, c.judged)
 	return c, cmp.Or(ctx.Err(), err)
@@ -159,7 +160,7 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 
 // replay returns the stored review if it answers this run.
 func replay(c prepared) (schema.Record, bool) {
-	record, found := history.Replay(c.log.Journal(), c.question())
+	record, found := c.log.Replay(c.question())
 	if !found || c.onlyReads() {
 		return schema.Record{}, false
 	}

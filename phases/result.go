@@ -42,7 +42,7 @@ func draft(c prepared, j judged) schema.Review {
 		Overview: schema.Overview{Summary: j.brief.Summary, Risk: j.brief.Risk, Changes: j.brief.Changes},
 		Files:    plan.Entries(d, j.brief.Files), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(),
 		Tickets: d.Request.PublicTickets(), Departures: d.Request.Departures, Criteria: d.Request.Criteria, Checklist: j.items,
-		Findings: j.findings, Fixed: j.fixed, PreviousHead: d.Earlier.Head, FailingChecks: d.Discussion.FailingChecks(),
+		Findings: j.findings, Fixed: j.fixed, Reports: j.reports, PreviousHead: d.Earlier.Head, FailingChecks: d.Discussion.FailingChecks(),
 		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.client.Usage(), Artifacts: c.log.Target.Dir,
 		Run: schema.Run{
 			Depth: d.Depth.Name, Quick: d.Depth.Name == schema.QuickDepth, Reviewers: j.reviewers, LookUps: c.lookUps.Served(),
@@ -71,8 +71,8 @@ func finished(ctx context.Context, c prepared, j judged) schema.Review {
 
 // unfinished is what was found before the adjudicator was asked. That is never a verdict.
 func unfinished(c prepared, j judged) schema.Review {
+	j.findings, j.fixed = j.recheck().Settle(adjudicate.Unheard(j.findings, c.threshold))
 	j.items = checklist.Items(j.entries())
-	j.findings = adjudicate.Unheard(j.findings, c.threshold)
 	review := draft(c, j)
 	review.Gates = gate.InForce(c.log.Journal(), c.Subject)
 	review = c.decide(review)
@@ -90,7 +90,7 @@ func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
 		outcome.Review = verdict.NothingToReview(outcome.Review)
 		// If there once was something, the journal must learn that it is gone.
 		if _, reviewed := c.log.Journal().Latest(); reviewed && !c.onlyReads() && len(outcome.Review.Files) == 0 {
-			outcome.Review.Findings = nil
+			outcome.Review.Findings, outcome.Review.Reports = nil, nil
 			return outcome, keep(ctx, c, c.record(outcome.Review))
 		}
 		return outcome, nil

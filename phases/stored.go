@@ -39,7 +39,7 @@ func Status(ctx context.Context, request scope.Request, strict bool, console *ui
 	if err != nil {
 		return schema.Closing{}, err
 	}
-	closing, err := status.Close(ctx, pinned.Repo, log.Journal(), status.Present{Subject: pinned.Subject, Conflicts: !merges, Strict: strict})
+	closing, err := status.Close(ctx, pinned.Repo, log.Journal(), status.Present{Subject: pinned.Subject, Conflicts: !merges, Strict: strict, Unfinished: log.Unfinished()})
 	closing.Artifacts = folder.Dir
 	return closing, err
 }

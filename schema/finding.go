@@ -76,6 +76,8 @@ type Wording struct {
 	Severity Severity `json:"severity"`
 	Claim    string   `json:"claim"`
 	Why      string   `json:"why"`
+	Kind     Kind     `json:"kind,omitempty"`
+	Report   string   `json:"report,omitempty" jsonschema_description:"Its id among the review's reports, if it is serious."`
 }
 
 // Excerpt is consecutive lines of one version of a file.
@@ -96,5 +98,6 @@ const (
 	SweepReviewer       = "sweep"
 	MechanicalReviewer  = "mechanical"
 	ChecklistReviewer   = "checklist"
+	PreviousReviewer    = "previous"
 	PremiseReviewer     = "premise"
 )

@@ -26,6 +26,7 @@ const (
 	NoLogicReview      GapKind = "no_logic_review"
 	FileUnread         GapKind = "file_unread"
 	AdjudicationFailed GapKind = "adjudication_failed"
+	ReportUnaccounted  GapKind = "report_unaccounted"
 	ReviewerFailed     GapKind = "reviewer_failed"
 	BriefFailed        GapKind = "brief_failed"
 	ScopeNarrowed      GapKind = "scope_narrowed"

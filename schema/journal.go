@@ -14,6 +14,7 @@ type Event struct {
 	Subject Subject   `json:"subject"`
 
 	Started     *Start        `json:"started,omitempty"`
+	Raised      []Finding     `json:"raised,omitempty" jsonschema_description:"Serious findings of a run under way, which the next run takes up if this one stores no review."`
 	Reviewed    *Record       `json:"reviewed,omitempty"`
 	Gate        *GateResult   `json:"gate,omitempty"`
 	Invalidated *Invalidation `json:"invalidated,omitempty"`

@@ -29,6 +29,7 @@ type Review struct {
 	FailingChecks []string     `json:"failing_checks,omitempty" jsonschema_description:"The names of the CI checks that had failed on the head. They never decide the verdict."`
 	Checklist     []Item       `json:"checklist"`
 	Findings      []Finding    `json:"findings" jsonschema_description:"Worst first. Rejected findings are kept, last."`
+	Reports       []Report     `json:"reports,omitempty" jsonschema_description:"Every critical or important report, and how it ended."`
 	PreviousHead  string       `json:"previous_head" jsonschema_description:"The revision of the review that this one re-checked, or empty."`
 	Fixed         []Finding    `json:"fixed" jsonschema_description:"Findings of that review that are gone; reason says why."`
 	Untriaged     Verdict      `json:"untriaged_verdict,omitempty" jsonschema_description:"The verdict before a person went through the findings."`

@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"gh-review/phases/internal/compose"
@@ -17,8 +19,12 @@ import (
 	"gh-review/schema"
 )
 
-// largestBatch keeps the reply within what a model will write.
-const largestBatch = 40
+const (
+	// largestBatch keeps the reply within what a model will write.
+	largestBatch = 40
+	// mostSuggestions is how many are heard beside the serious findings.
+	mostSuggestions = 10
+)
 
 // Judge rules on the findings of one change.
 type Judge struct {
@@ -33,28 +39,40 @@ type Judge struct {
 }
 
 // Run returns the findings with their rulings. Without candidates it makes no call.
+// If there is a call anyway, suggestions are heard too, so that none is false or says a thing twice.
 func (j Judge) Run(ctx context.Context, findings []schema.Finding) ([]schema.Finding, []schema.Gap) {
-	var candidates []compose.Candidate
-	ids := make([]string, len(findings))
-	called := slices.ContainsFunc(findings, func(f schema.Finding) bool { return isCandidate(f, j.Threshold) })
-	for i, f := range findings {
-		if isCandidate(f, j.Threshold) || called && mayRepeat(findings, i) {
-			ids[i] = "F" + strconv.Itoa(len(candidates)+1)
-			candidates = append(candidates, compose.Candidate{ID: ids[i], Finding: f})
-		} else if f.Ruling == schema.Confirmed && len(j.known) < largestBatch {
-			ids[i] = "K" + strconv.Itoa(len(j.known)+1)
-			j.known = append(j.known, compose.Candidate{ID: ids[i], Finding: f})
-		}
-	}
-	if len(candidates) == 0 {
+	if !slices.ContainsFunc(findings, func(f schema.Finding) bool { return isCandidate(f, j.Threshold) }) {
 		return findings, nil
 	}
-	rulings, err := j.hear(ctx, candidates)
+	var candidates []compose.Candidate
+	positions := map[string]int{}
+	room := mostSuggestions
+	for i, f := range findings {
+		alsoHeard := !isCandidate(f, j.Threshold) && f.Ruling == schema.Unchecked && room > 0
+		if alsoHeard {
+			room--
+		}
+		if alsoHeard || isCandidate(f, j.Threshold) {
+			id := "F" + strconv.Itoa(len(candidates)+1)
+			positions[id] = i
+			candidates = append(candidates, compose.Candidate{ID: id, Finding: f})
+		} else if f.Ruling == schema.Confirmed && len(j.known) < largestBatch {
+			id := "K" + strconv.Itoa(len(j.known)+1)
+			positions[id] = i
+			j.known = append(j.known, compose.Candidate{ID: id, Finding: f})
+		}
+	}
+	rulings, err := j.hear(ctx, candidates, false)
 	var gaps []schema.Gap
 	if err != nil {
 		gaps = []schema.Gap{schema.Failure(schema.AdjudicationFailed, "adjudicate", err)}
 	}
-	return apply(Unheard(findings, j.Threshold), ids, rulings), gaps
+	findings = Unheard(findings, j.Threshold)
+	for _, ruling := range rulings {
+		f := &findings[positions[ruling.ID]]
+		*f = ruled(*f, ruling, j.proseOf(ctx, *f, ruling))
+	}
+	return withoutDuplicates(findings, positions, rulings), gaps
 }
 
 func isCandidate(f schema.Finding, threshold schema.Severity) bool {
@@ -62,27 +80,20 @@ func isCandidate(f schema.Finding, threshold schema.Severity) bool {
 	return f.Ruling == schema.Unchecked && (couldBlock || f.Severity.AtLeast(schema.Important))
 }
 
-// mayRepeat reports whether a reviewer's suggestion shares its lines with another finding. If there is a call anyway, it is heard too, so that nothing is said twice.
-func mayRepeat(findings []schema.Finding, i int) bool {
-	f := findings[i]
-	return f.Ruling == schema.Unchecked && f.Line > 0 && slices.ContainsFunc(findings, func(other schema.Finding) bool {
-		return other.ID != f.ID && other.Path == f.Path && other.Side == f.Side && work.SpanOf(other).Widen(1).Overlaps(work.SpanOf(f))
-	})
-}
-
 // Unheard marks the candidates as uncertain, for a run that has no adjudicator.
 func Unheard(findings []schema.Finding, threshold schema.Severity) []schema.Finding {
 	findings = slices.Clone(findings)
 	for i, f := range findings {
 		if isCandidate(f, threshold) {
-			findings[i].Ruling, findings[i].Reason = schema.Uncertain, "No model has checked it."
+			findings[i].Ruling, findings[i].Reason = schema.Uncertain, work.NotHeard
 		}
 	}
 	return findings
 }
 
 // hear asks about the candidates in one call, or in halves if they do not fit.
-func (j Judge) hear(ctx context.Context, candidates []compose.Candidate) ([]schema.Ruling, error) {
+// After a reply that was cut off, the work is halved only once.
+func (j Judge) hear(ctx context.Context, candidates []compose.Candidate, wasCutOff bool) ([]schema.Ruling, error) {
 	if len(candidates) <= largestBatch {
 		code, err := j.codeAround(ctx, candidates)
 		if err != nil {
@@ -90,88 +101,42 @@ func (j Judge) hear(ctx context.Context, candidates []compose.Candidate) ([]sche
 		}
 		prompt := compose.Adjudication(j.Dossier, candidates, j.known, code)
 		if len(candidates) == 1 || prompt.Size() <= j.Model.PromptBytes() {
-			reply, err := j.ask(ctx, prompt, candidates)
-			if len(candidates) == 1 || !errors.Is(err, llm.ErrTooLarge) {
+			call := llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt, LookUp: j.LookUp, Long: wasCutOff}
+			reply, err := llm.Ask(ctx, j.Client, call, func(reply schema.Rulings) error { return checkRulings(candidates, reply.Rulings) })
+			isCutOff := errors.Is(err, llm.ErrCutOff)
+			if len(candidates) == 1 || !errors.Is(err, llm.ErrTooLarge) || isCutOff && wasCutOff {
 				return reply.Rulings, err
 			}
+			wasCutOff = wasCutOff || isCutOff
 		}
 	}
 	var rulings [2][]schema.Ruling
 	var errs [2]error
 	var both sync.WaitGroup
 	for i, half := range [][]compose.Candidate{candidates[:len(candidates)/2], candidates[len(candidates)/2:]} {
-		both.Go(func() { rulings[i], errs[i] = j.hear(ctx, half) })
+		both.Go(func() { rulings[i], errs[i] = j.hear(ctx, half, wasCutOff) })
 	}
 	both.Wait()
 	return slices.Concat(rulings[:]...), cmp.Or(errs[:]...)
 }
 
-func (j Judge) ask(ctx context.Context, prompt work.Prompt, candidates []compose.Candidate) (schema.Rulings, error) {
+// checkRulings demands one ruling for each candidate, and a reason for any that makes less of one.
+func checkRulings(candidates []compose.Candidate, rulings []schema.Ruling) error {
 	var asked []string
 	for _, candidate := range candidates {
 		asked = append(asked, candidate.ID)
 	}
-	call := llm.Call{Phase: "adjudicate", Model: j.Model, Prompt: prompt, LookUp: j.LookUp}
-	complete := func(reply schema.Rulings) error {
-		return schema.AnsweredOnce(asked, reply.Rulings, func(r schema.Ruling) string { return r.ID })
+	if err := schema.AnsweredOnce(asked, rulings, func(r schema.Ruling) string { return r.ID }); err != nil {
+		return err
 	}
-	return llm.Ask(ctx, j.Client, call, complete)
-}
-
-// apply records the rulings. ids holds each finding's candidate id, or "".
-func apply(findings []schema.Finding, ids []string, rulings []schema.Ruling) []schema.Finding {
 	for _, ruling := range rulings {
-		f := &findings[slices.Index(ids, ruling.ID)]
-		*f = ruled(*f, ruling)
-	}
-	absorbed := make([]bool, len(findings))
-	for _, ruling := range rulings {
-		from, into := slices.Index(ids, ruling.ID), slices.Index(ids, ruling.DuplicateOf)
-		if ruling.DuplicateOf != "" && into >= 0 && into != from && !absorbed[into] && covers(findings[into], findings[from]) {
-			findings[into] = work.Merged(findings[into], findings[from])
-			if findings[into].History == schema.Fresh && findings[from].History != schema.Fresh {
-				findings[into].ID, findings[into].History = findings[from].ID, findings[from].History
-			}
-			absorbed[from] = true
+		f := candidates[slices.Index(asked, ruling.ID)].Finding
+		lowers := ruling.Ruling == schema.Rejected || !ruling.Severity.AtLeast(f.Severity) || ruling.Prose != schema.NotProse
+		if lowers && strings.TrimSpace(ruling.Reason) == "" {
+			return fmt.Errorf("the ruling on %s has no reason", ruling.ID)
 		}
 	}
-	var kept []schema.Finding
-	for i, f := range findings {
-		if !absorbed[i] {
-			kept = append(kept, f)
-		}
-	}
-	return kept
-}
-
-func ruled(f schema.Finding, ruling schema.Ruling) schema.Finding {
-	vindicated := f.Severity == schema.Critical && ruling.Ruling == schema.Confirmed
-	f.Ruling, f.Reason, f.Prose, f.ReturnTo = ruling.Ruling, ruling.Reason, ruling.Prose, ruling.ReturnTo
-	f.Criterion = cmp.Or(f.Criterion, ruling.Criterion) // a failed item knows its own
-	if ruling.Ruling != schema.Rejected {
-		f.Severity = ruling.Severity
-	}
-	if work.Unsupported(f) && !vindicated {
-		f.Severity = schema.Suggestion
-	}
-	if f.Votes < 2 {
-		f.Confidence = ruling.Confidence
-	}
-	if f.Fix = cmp.Or(ruling.Fix, f.Fix); ruling.BadPatch {
-		f.Replacement, f.Applies = "", false
-	}
-	return f
-}
-
-// covers reports whether dropping the duplicate in favour of the original leaves the verdict as strict.
-func covers(original, duplicate schema.Finding) bool {
-	if original.Ruling != schema.Confirmed || duplicate.Ruling == schema.Rejected {
-		return original.Ruling == schema.Confirmed && len(duplicate.Items) == 0
-	}
-	sameStanding := original.Prose == duplicate.Prose && original.Criterion == duplicate.Criterion
-	sameRule := original.Kind == duplicate.Kind && original.OnChangedLine == duplicate.OnChangedLine || !hasOwnRule(original) && !hasOwnRule(duplicate)
-	alwaysBlocks := original.Severity == schema.Critical && original.Prose == schema.NotProse && original.Kind != schema.UnmetCriterion
-	return alwaysBlocks || sameStanding && sameRule && original.Severity.AtLeast(duplicate.Severity)
+	return nil
 }
 
 // hasOwnRule reports whether a finding can block below the threshold.

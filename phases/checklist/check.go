@@ -156,10 +156,12 @@ func (c Checker) ask(ctx context.Context, batch []Entry) (schema.Checks, error) 
 		return schema.AnsweredOnce(ids, reply.Checks, func(check schema.Check) string { return check.ID })
 	}
 	call := c.call(batch, c.revisited(ctx, batch), c.Model.PromptBytes())
+	var failures []schema.Check
 	for shrunk := 0; ; shrunk++ {
-		reply, err := llm.Ask(ctx, c.Client, call, complete)
+		exchange, err := llm.Converse(ctx, c.Client, call, complete)
+		failures = append(failures, seriousFailures(exchange, err)...)
 		if !overflowed(err) || shrunk == mostShrinks {
-			return reply, err
+			return withFailures(exchange.Reply, failures, ids), err
 		}
 		call = c.call(batch, nil, call.Prompt.Size()/2)
 	}
@@ -205,7 +207,7 @@ func (c Checker) sighting(entry Entry, check schema.Check) work.Sighting {
 }
 
 // Reconcile carries the rulings back to the failed items. One that was heard and
-// not confirmed is inconclusive, and is no finding unless a reviewer saw it too.
+// not confirmed is inconclusive, and is no finding unless it is serious or a reviewer saw it too.
 func Reconcile(items []schema.Item, findings []schema.Finding) ([]schema.Item, []schema.Finding) {
 	items = slices.Clone(items)
 	for _, f := range findings {
@@ -220,6 +222,6 @@ func Reconcile(items []schema.Item, findings []schema.Finding) ([]schema.Item, [
 		}
 	}
 	return items, slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool {
-		return f.Ruling == schema.Uncertain && slices.Equal(f.Reviewers, []string{schema.ChecklistReviewer})
+		return f.Ruling == schema.Uncertain && !f.Serious() && slices.Equal(f.Reviewers, []string{schema.ChecklistReviewer})
 	})
 }

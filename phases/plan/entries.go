@@ -7,12 +7,7 @@ import (
 
 // Entries accounts for every changed file. notes are the brief's, if there is one.
 func Entries(d work.Dossier, notes []schema.FileNote) []schema.FileEntry {
-	chunkOf, noteOf := map[string]string{}, map[string]schema.FileNote{}
-	for _, chunk := range d.Chunks {
-		for _, path := range chunk.Files {
-			chunkOf[path] = chunk.ID
-		}
-	}
+	chunkOf, noteOf := d.ChunkIDs(), map[string]schema.FileNote{}
 	for _, note := range notes {
 		noteOf[note.Path] = note
 	}

@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,19 +16,35 @@ type Recheck struct {
 	Items   []schema.Item
 }
 
-// cleared returns why an earlier finding is gone, or "". Silence clears nothing
+// outcome is what the re-check makes of an earlier finding.
+type outcome int
+
+const (
+	open     outcome = iota
+	disputed         // it passed, but a blocker's code is still there: the adjudicator decides
+	cleared
+)
+
+// outcomeOf also returns the evidence that the finding is gone. Silence clears nothing
 // but what a mechanical check, run again on the same file, would have repeated.
-func (r Recheck) cleared(earlier schema.Finding) string {
-	if at := slices.IndexFunc(r.Items, func(item schema.Item) bool { return item.Finding == earlier.ID }); at >= 0 {
-		if r.Items[at].Result == schema.Pass {
-			return r.Items[at].Evidence
-		}
-		return ""
+func (r Recheck) outcomeOf(earlier schema.Finding) (outcome, string) {
+	at := slices.IndexFunc(r.Items, func(item schema.Item) bool { return item.Finding == earlier.ID })
+	switch {
+	case at < 0 && earlier.Mechanical() && !r.Dossier.Narrowed():
+		return cleared, "The mechanical check no longer finds it."
+	case at < 0 || r.Items[at].Result != schema.Pass:
+		return open, ""
+	case mayBlock(earlier) && (earlier.Line > 0 || r.Dossier.Earlier.Untouched[earlier.Path]):
+		return disputed, r.Items[at].Evidence
 	}
-	if earlier.Mechanical() && !r.Dossier.Narrowed() {
-		return "The mechanical check no longer finds it."
-	}
-	return ""
+	return cleared, r.Items[at].Evidence
+}
+
+func mayBlock(f schema.Finding) bool { return f.Blocking || f.Severity == schema.Critical }
+
+// Unquoted lists the files of the blockers whose code cannot be followed, because their quote was never found.
+func Unquoted(earlier []schema.Finding) []string {
+	return PathsOf(slices.DeleteFunc(slices.Clone(earlier), func(f schema.Finding) bool { return !mayBlock(f) || f.Line > 0 || f.Requirement != "" }))
 }
 
 // Carry adds the earlier findings that are not cleared. One that was made again
@@ -36,15 +53,59 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 	findings = slices.Clone(findings)
 	for _, earlier := range r.Dossier.Earlier.Standing {
 		at := indexOf(findings, earlier.ID)
+		outcome, evidence := r.outcomeOf(earlier)
+		settled := earlier.Ruling == schema.Confirmed || earlier.Triage.Decided
 		switch {
-		case r.cleared(earlier) != "":
+		case outcome == cleared:
+		case outcome == disputed && at < 0:
+			earlier.Ruling, earlier.Reason = schema.Unchecked, evidence
+			findings = append(findings, earlier)
 		case at < 0:
 			findings = append(findings, earlier)
-		case (earlier.Ruling == schema.Confirmed || earlier.Triage.Decided) && findings[at].Ruling == schema.Unchecked && !escalates(findings[at], earlier):
+		case findings[at].Ruling != schema.Unchecked:
+		case outcome == open && settled && !escalates(findings[at], earlier):
 			findings[at] = judgedAs(findings[at], earlier)
+		case !findings[at].Severity.AtLeast(earlier.Severity):
+			findings[at].Severity = earlier.Severity // a milder report of it is no regrading
 		}
 	}
 	return findings
+}
+
+// Settle runs after adjudication. It restores what a new ruling alone may not
+// weaken, and lists the earlier findings that are gone, each with its reason.
+func (r Recheck) Settle(findings []schema.Finding) (standing, fixed []schema.Finding) {
+	standing = slices.Clone(findings)
+	for _, earlier := range r.Dossier.Earlier.Standing {
+		at := indexOf(standing, earlier.ID)
+		outcome, evidence := r.outcomeOf(earlier)
+		switch {
+		case outcome == cleared && (at < 0 || !standing[at].Stands()):
+			fixed = append(fixed, gone(earlier, evidence))
+		case at < 0:
+			standing = append(standing, earlier)
+		case standing[at].Triage.Dropped:
+		case outcome == disputed && !standing[at].Stands():
+			fixed = append(fixed, gone(earlier, standing[at].Reason))
+		case outcome == disputed && standing[at].Ruling == schema.Confirmed:
+		case outcome != cleared && weakens(standing[at], earlier):
+			standing[at] = judgedAs(standing[at], earlier)
+		}
+	}
+	return standing, fixed
+}
+
+func gone(f schema.Finding, reason string) schema.Finding {
+	f.Reason, f.Blocking, f.Rule = reason, false, 0
+	return f
+}
+
+// weakens reports whether a new ruling makes less of a finding that was confirmed before.
+func weakens(f, earlier schema.Finding) bool {
+	if f.Ruling == schema.Uncertain && f.Severity == schema.Critical && !mayBlock(earlier) {
+		return false // the doubt is about something graver
+	}
+	return earlier.Ruling == schema.Confirmed && (f.Ruling != schema.Confirmed || !f.Severity.AtLeast(earlier.Severity))
 }
 
 func escalates(f, earlier schema.Finding) bool {
@@ -53,7 +114,7 @@ func escalates(f, earlier schema.Finding) bool {
 }
 
 func judgedAs(f, earlier schema.Finding) schema.Finding {
-	f.Ruling, f.Reason, f.Severity, f.Kind = earlier.Ruling, earlier.Reason, earlier.Severity, earlier.Kind
+	f.Ruling, f.Reason, f.Severity, f.Kind = earlier.Ruling, cmp.Or(earlier.Reason, f.Reason), earlier.Severity, earlier.Kind
 	f.Prose, f.ReturnTo, f.Criterion, f.Requirement = earlier.Prose, earlier.ReturnTo, earlier.Criterion, earlier.Requirement
 	if f.Triage = earlier.Triage; f.Triage.Edited {
 		f.Claim, f.Why, f.Fix = earlier.Claim, earlier.Why, earlier.Fix
@@ -62,25 +123,6 @@ func judgedAs(f, earlier schema.Finding) schema.Finding {
 		f.Replacement, f.Applies = "", false // the adjudicator may have struck it
 	}
 	return f
-}
-
-// Settle runs after adjudication. It restores what a new ruling alone may not
-// weaken, and lists the earlier findings that are gone, each with its reason.
-func (r Recheck) Settle(findings []schema.Finding) (standing, fixed []schema.Finding) {
-	standing = slices.Clone(findings)
-	for _, earlier := range r.Dossier.Earlier.Standing {
-		at, reason := indexOf(standing, earlier.ID), r.cleared(earlier)
-		switch {
-		case reason != "" && (at < 0 || !standing[at].Stands()):
-			earlier.Reason, earlier.Blocking, earlier.Rule = reason, false, 0
-			fixed = append(fixed, earlier)
-		case at < 0:
-			standing = append(standing, earlier)
-		case reason == "" && earlier.Ruling == schema.Confirmed && !standing[at].Triage.Dropped && (standing[at].Ruling != schema.Confirmed || !standing[at].Severity.AtLeast(earlier.Severity)):
-			standing[at] = judgedAs(standing[at], earlier)
-		}
-	}
-	return standing, fixed
 }
 
 func indexOf(findings []schema.Finding, id string) int {

@@ -24,10 +24,14 @@ func PathsOf(findings []schema.Finding) []string {
 // Relocate finds earlier findings in the new revision. One whose code is gone keeps its words and has no line.
 func Relocate(d work.Dossier, files map[string]work.File, earlier []schema.Finding) []schema.Finding {
 	locator := newLocator(d, files)
+	chunks := d.ChunkIDs()
 	moved := make([]schema.Finding, len(earlier))
 	for i, f := range earlier {
 		f = locator.put(f, schema.Observation{Path: f.Path, Line: f.Line, Side: f.Side, Quote: f.Quote})
-		f.Chunk, f.History, f.Items = d.ChunkOf(f.Path), schema.StillOpen, nil
+		f.Chunk, f.History, f.Items = chunks[f.Path], schema.StillOpen, nil
+		if f.Ruling == schema.Uncertain && f.Reason == work.NotHeard {
+			f.Ruling, f.Reason = schema.Unchecked, ""
+		}
 		if f.Kind == schema.UnmetCriterion {
 			f.Criterion = 1 + slices.IndexFunc(d.Request.Criteria, func(c schema.Criterion) bool { return c.Text == f.Requirement })
 			if f.Criterion == 0 && !f.Blocking {
@@ -54,21 +58,37 @@ func pairs(findings, known []schema.Finding) []int {
 		score          float64
 	}
 	var all []pair
+	near := map[string][]int{} // only findings with a file or a requirement in common can match
+	for j, k := range known {
+		for _, key := range matchKeys(k) {
+			near[key] = append(near[key], j)
+		}
+	}
 	for i, f := range findings {
-		for j, k := range known {
-			if score := resemblance(f, k, vectors[i].Cosine(vectors[len(findings)+j])); score >= sameAsBefore {
-				all = append(all, pair{i, j, score})
+		for _, key := range matchKeys(f) {
+			for _, j := range near[key] {
+				if score := resemblance(f, known[j], vectors[i].Cosine(vectors[len(findings)+j])); score >= sameAsBefore {
+					all = append(all, pair{i, j, score})
+				}
 			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b pair) int { return cmp.Compare(b.score, a.score) })
 	matches := slices.Repeat([]int{-1}, len(findings))
+	taken := make([]bool, len(known))
 	for _, p := range all {
-		if matches[p.finding] < 0 && !slices.Contains(matches, p.known) {
-			matches[p.finding] = p.known
+		if matches[p.finding] < 0 && !taken[p.known] {
+			matches[p.finding], taken[p.known] = p.known, true
 		}
 	}
 	return matches
+}
+
+func matchKeys(f schema.Finding) []string {
+	if f.Requirement == "" {
+		return []string{"path " + f.Path}
+	}
+	return []string{"path " + f.Path, "requirement " + f.Requirement}
 }
 
 // resemblance lets the same code outweigh other words: a defect is rarely described alike twice.
@@ -114,13 +134,17 @@ func recognise(findings []schema.Finding, earlier work.Earlier) {
 	}
 }
 
-// Unknown returns the findings that none of the standing known ones describes.
+// Unknown returns the findings that none of the standing known ones describes as gravely.
 func Unknown(findings, known []schema.Finding) []schema.Finding {
 	standing := slices.DeleteFunc(slices.Clone(known), func(f schema.Finding) bool { return !f.Stands() })
 	var unknown []schema.Finding
 	for i, match := range pairs(findings, standing) {
-		if match < 0 {
-			unknown = append(unknown, findings[i])
+		f := findings[i]
+		if match >= 0 {
+			f.ID = standing[match].ID
+		}
+		if match < 0 || f.Ruling == schema.Confirmed && !standing[match].Severity.AtLeast(f.Severity) {
+			unknown = append(unknown, f)
 		}
 	}
 	return unknown

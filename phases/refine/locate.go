@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"gh-review/phases/internal/similar"
 	"gh-review/phases/internal/work"
@@ -20,7 +21,8 @@ const (
 
 // locator finds quotes in files.
 type locator struct {
-	changed []work.File
+	// changed gives, for the text of a line, the files in which the change added or removed it.
+	changed func() map[string][]*work.File
 	named   map[string]work.File
 	indexes map[version]index
 }
@@ -31,7 +33,39 @@ type version struct {
 }
 
 func newLocator(d work.Dossier, named map[string]work.File) locator {
-	return locator{changed: d.Reviewed(), named: named, indexes: map[version]index{}}
+	changed := sync.OnceValue(func() map[string][]*work.File { return filesByChangedLine(d.Reviewed()) })
+	return locator{changed: changed, named: named, indexes: map[version]index{}}
+}
+
+func filesByChangedLine(files []work.File) map[string][]*work.File {
+	holders := map[string][]*work.File{}
+	for i := range files {
+		for line := range files[i].ChangedLines() {
+			text := similar.Squash(line.Text)
+			if known := holders[text]; len(known) == 0 || known[len(known)-1] != &files[i] {
+				holders[text] = append(known, &files[i])
+			}
+		}
+	}
+	return holders
+}
+
+// suspects returns the files in which the change added or removed a line of the quote.
+// A line that many files have tells nothing.
+func (l locator) suspects(quote string) []*work.File {
+	const common = 20
+	var files []*work.File
+	for line := range strings.Lines(quote) {
+		for _, pieces := range readings(line) {
+			holders := l.changed()[pieces[0]]
+			for _, file := range holders {
+				if len(holders) < common && !slices.Contains(files, file) {
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files
 }
 
 // match is where a quote stands.
@@ -80,9 +114,9 @@ func (l locator) locate(o schema.Observation) (work.File, match, bool) {
 	// The path may be the slip. Trust the quote if one changed file has it on a changed line.
 	var owner work.File
 	var places []match
-	for _, file := range l.changed {
-		if at, ok := l.find(file, o); ok && at.whole && file.Changes(at.side, at.span) {
-			owner, places = file, append(places, at)
+	for _, file := range l.suspects(o.Quote) {
+		if at, ok := l.find(*file, o); ok && at.whole && file.Changes(at.side, at.span) {
+			owner, places = *file, append(places, at)
 		}
 	}
 	if len(places) == 1 {

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"gh-review/phases/internal/similar"
@@ -53,13 +54,37 @@ func Group(reports []schema.Finding) [][]int {
 		claims[i], accounts[i] = report.Claim, report.Claim+" "+report.Why
 	}
 	byClaim, byAccount := similar.Vectors(claims), similar.Vectors(accounts)
-	return cluster(len(reports), func(i, j int) float64 {
-		if !mayBeOne(reports[i], reports[j]) {
-			return never
+	var groups [][]int
+	for _, near := range neighbourhoods(reports) {
+		for _, group := range cluster(len(near), func(a, b int) float64 {
+			i, j := near[a], near[b]
+			if !mayBeOne(reports[i], reports[j]) {
+				return never
+			}
+			// The claim weighs most: two defects on one line often fail for the same input.
+			return affinity(reports[i], reports[j], 0.65*byClaim[i].Cosine(byClaim[j])+0.35*byAccount[i].Cosine(byAccount[j]))
+		}) {
+			for n, member := range group {
+				group[n] = near[member]
+			}
+			groups = append(groups, group)
 		}
-		// The claim weighs most: two defects on one line often fail for the same input.
-		return affinity(reports[i], reports[j], 0.65*byClaim[i].Cosine(byClaim[j])+0.35*byAccount[i].Cosine(byAccount[j]))
-	})
+	}
+	return groups
+}
+
+// neighbourhoods sorts reports by their file. Only those of one file can merge, and comparing every pair is cubic.
+func neighbourhoods(reports []schema.Finding) [][]int {
+	const largest = 200 // beyond this, the adjudicator finds the repeats
+	byPath := map[string][]int{}
+	for i, report := range reports {
+		byPath[report.Path] = append(byPath[report.Path], i)
+	}
+	var all [][]int
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		all = slices.AppendSeq(all, slices.Chunk(byPath[path], largest))
+	}
+	return all
 }
 
 // never keeps two reports apart, whatever else is in their groups.

@@ -22,22 +22,47 @@ func Paths(sightings []work.Sighting) []string {
 	return paths
 }
 
+// WithUnheard adds what an unfinished run raised at this head, unless this run has said the same.
+func WithUnheard(sightings []work.Sighting, unheard []schema.Finding) []work.Sighting {
+	said := map[string]bool{}
+	for _, sighting := range sightings {
+		said[sighting.ReportID()] = !sighting.Withdrawn
+	}
+	said[""] = true
+	sightings = slices.Clone(sightings)
+	for _, f := range unheard {
+		for _, w := range f.Wordings {
+			id := w.Report
+			if id == "" && w.Severity.AtLeast(schema.Important) { // stored before reports had ids
+				id = schema.Hash(f.ID, w.Reviewer)[:12]
+			}
+			if said[id] || w.Reviewer == schema.MechanicalReviewer {
+				continue
+			}
+			said[id] = true
+			sightings = append(sightings, work.Sighting{Reviewer: w.Reviewer, Model: w.Model, Report: id, Observation: schema.Observation{
+				Path: f.Path, Line: f.Line, EndLine: f.EndLine, Side: f.Side, Quote: f.Quote, Kind: cmp.Or(w.Kind, f.Kind),
+				Claim: w.Claim, Why: w.Why, Evidence: f.Evidence, Severity: w.Severity, Confidence: f.Confidence, Fix: f.Fix,
+			}})
+		}
+	}
+	return sightings
+}
+
 // Findings refines the sightings. files holds those of Paths that exist.
 func Findings(d work.Dossier, files map[string]work.File, sightings []work.Sighting) []schema.Finding {
 	locator := newLocator(d, files)
 	var reports []schema.Finding
 	for _, sighting := range sightings {
-		if sighting.Kind != schema.Formatting {
+		// What a formatter settles is not worth a word, unless a reviewer sees harm in it.
+		if !sighting.Withdrawn && (sighting.Kind != schema.Formatting || sighting.Serious()) {
 			reports = append(reports, locator.put(unplaced(sighting), sighting.Observation))
 		}
 	}
 	findings := merge(reports)
+	chunks := d.ChunkIDs()
 	for i, f := range findings {
-		findings[i].Chunk = d.ChunkOf(f.Path)
-		// A critical claim gets its hearing first, however poorly it was made.
-		if work.Unsupported(f) && f.Severity != schema.Critical {
-			findings[i].Severity = schema.Suggestion
-		}
+		findings[i].Chunk = chunks[f.Path]
 	}
 	identify(findings, d.Earlier)
 	return findings
@@ -51,6 +76,7 @@ func unplaced(sighting work.Sighting) schema.Finding {
 		Ruling: schema.Unchecked, Prose: schema.NotProse, ReturnTo: schema.ToImplementation, History: schema.Fresh,
 		Wordings: []schema.Wording{{
 			Reviewer: sighting.Reviewer, Model: sighting.Model, Severity: sighting.Severity, Claim: sighting.Claim, Why: sighting.Why,
+			Kind: sighting.Kind, Report: sighting.ReportID(),
 		}},
 	}
 	f.Verified = f.Evidence != ""

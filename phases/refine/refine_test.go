@@ -70,7 +70,7 @@ func TestTheQuoteDecidesThePlace(t *testing.T) {
 	}
 }
 
-func TestPoorlySupportedFindingsBecomeSuggestions(t *testing.T) {
+func TestPoorSupportLowersNothing(t *testing.T) {
 	bare, invented, critical := seen("logic", "return nil", "x"), seen("logic", "panic()", "x"), seen("logic", "panic()", "x")
 	bare.Evidence, critical.Severity = " ", schema.Critical
 	seconded := bare
@@ -79,9 +79,9 @@ func TestPoorlySupportedFindingsBecomeSuggestions(t *testing.T) {
 		sightings []work.Sighting
 		want      schema.Severity
 	}{
-		"no evidence":                  {[]work.Sighting{bare}, schema.Suggestion},
+		"no evidence":                  {[]work.Sighting{bare}, schema.Important},
 		"no evidence, two reviewers":   {[]work.Sighting{bare, seconded}, schema.Important},
-		"quote is nowhere":             {[]work.Sighting{invented}, schema.Suggestion},
+		"quote is nowhere":             {[]work.Sighting{invented}, schema.Important},
 		"critical waits for a hearing": {[]work.Sighting{critical}, schema.Critical},
 	} {
 		if got := refined(getter, tt.sightings...); len(got) != 1 || got[0].Severity != tt.want {

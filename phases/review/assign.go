@@ -10,10 +10,12 @@ import (
 	"gh-review/schema"
 )
 
-// Panel is the models that may review, and their means to look code up.
+// Panel is the models that may review.
 type Panel struct {
 	llm.Roles
 	LookUp llm.LookUp
+	// Raise is told what each reviewer saw as soon as it has answered.
+	Raise func([]work.Sighting)
 }
 
 // assignment is some files for one reviewer to read.

@@ -25,6 +25,7 @@ var gapRules = []gapRule{
 	{schema.FileUnread, schema.PreventsVerdict, "a source file went unread"},
 	{schema.CriterionUnchecked, schema.PreventsVerdict, "a criterion could not be checked"},
 	{schema.AdjudicationFailed, schema.PreventsVerdict, "serious findings could not be checked"},
+	{schema.ReportUnaccounted, schema.PreventsVerdict, "a serious report has no recorded end"},
 	{schema.GateFailed, schema.PreventsVerdict, "a gate gave no answer"},
 
 	{schema.ReviewerFailed, schema.AddsCaveat, "a reviewer failed"},

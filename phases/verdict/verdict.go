@@ -14,8 +14,9 @@ import (
 // Decide returns the review with its blockers, alignment, confidence, verdict and reason.
 func Decide(r schema.Review) schema.Review {
 	r.Findings = weighAll(r)
+	r.Reports = account(r)
 	r.Criteria = align(r)
-	r.Coverage.Gaps = withEffects(r.Coverage.Gaps)
+	r.Coverage.Gaps = withEffects(withUnaccounted(r.Coverage.Gaps, r.Reports))
 	r.Confidence.Score = confidence(r)
 	r.Verdict, r.Reason = decide(r)
 	r.Status = schema.Complete

@@ -30,6 +30,8 @@ func weigh(f schema.Finding, r schema.Review) schema.Finding {
 	orphaned := f.Kind == schema.UnmetCriterion && !criterionAtStake && f.History == schema.StillOpen && f.Requirement != ""
 	switch {
 	case f.Ruling != schema.Confirmed:
+	case unmet && departure(r, f.Criterion) != "" && isAlsoADefect(f, r.Run.Threshold):
+		f.Rule = atThreshold
 	case unmet && departure(r, f.Criterion) != "":
 		f.Excuse = departure(r, f.Criterion)
 	case (unmet || orphaned) && !inert(f):
@@ -45,6 +47,14 @@ func weigh(f schema.Finding, r schema.Review) schema.Finding {
 	return f
 }
 
+// isAlsoADefect reports whether a reviewer saw a blocker in a finding for another reason than its criterion.
+// What excuses the criterion does not excuse that.
+func isAlsoADefect(f schema.Finding, threshold schema.Severity) bool {
+	return f.Severity.AtLeast(threshold) && slices.ContainsFunc(f.Wordings, func(w schema.Wording) bool {
+		return w.Kind != "" && w.Kind != schema.UnmetCriterion && w.Severity.AtLeast(threshold)
+	})
+}
+
 // inert reports whether the finding is about prose that no tool or agent acts on.
 func inert(f schema.Finding) bool {
 	aboutWords := f.Kind == schema.UntrueLine || f.Kind == schema.UnmetCriterion || len(f.Items) > 0
@@ -53,7 +63,7 @@ func inert(f schema.Finding) bool {
 
 func capped(f schema.Finding) schema.Severity {
 	switch {
-	case !inert(f) || f.Severity == schema.Suggestion:
+	case !inert(f) || f.Severity == schema.Suggestion || f.Ruling == schema.Uncertain && f.Severity == schema.Critical:
 		return f.Severity
 	case f.Prose == schema.Shipped && f.Kind != schema.UnmetCriterion:
 		return schema.Important

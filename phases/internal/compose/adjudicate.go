@@ -111,6 +111,9 @@ func describeFinding(f schema.Finding) string {
 	field("Claim", f.Claim)
 	field("Failing case", f.Why)
 	field("Evidence", f.Evidence)
+	if f.Ruling == schema.Unchecked && f.History == schema.StillOpen {
+		field("It was found at an earlier revision, and its code is still here. A re-check now says that it is fixed", f.Reason)
+	}
 	field("Proposed fix", f.Fix)
 	field("Proposed replacement", f.Replacement)
 	for _, other := range f.Wordings {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"gh-review/phases/internal/work"
@@ -23,10 +24,64 @@ func Earlier(journal work.Journal, q Question, posted work.Earlier) (earlier wor
 	if basis > 0 && continues(records[basis-1].Review.Subject, q.Subject) {
 		earlier = leftBy(records[:basis])
 	}
-	if isRetry && posted.Head == q.Subject.Head {
-		return earlier, basis
+	if !isRetry || posted.Head != q.Subject.Head {
+		earlier = withPosted(earlier, posted, records)
 	}
-	return withPosted(earlier, posted, records), basis
+	return withUnsettled(earlier, unsettled(journal, basis, q.Subject), q.Subject), basis
+}
+
+// raised is a serious finding, and the head at which a run made it.
+type raised struct {
+	schema.Finding
+	head string
+}
+
+// unsettled returns the serious findings of the runs after the basis: those that failed, went stale or were killed.
+func unsettled(journal work.Journal, basis int, now schema.Subject) []raised {
+	var pending []raised
+	reviews := 0
+	for _, event := range journal {
+		findings := event.Raised
+		if event.Reviewed != nil {
+			reviews++
+			pending = nil // a review takes up all that came before it
+			if reviews > basis {
+				findings = event.Reviewed.Review.Findings
+			}
+		}
+		for _, f := range findings {
+			if f.Serious() && continues(event.Subject, now) {
+				pending = append(pending, raised{f, event.Subject.Head})
+			}
+		}
+	}
+	return pending
+}
+
+// withUnsettled has the findings of another head re-checked, and those of this one heard.
+func withUnsettled(earlier work.Earlier, pending []raised, now schema.Subject) work.Earlier {
+	earlier.Standing = slices.Clone(earlier.Standing)
+	for _, p := range pending {
+		at := slices.IndexFunc(earlier.Standing, func(f schema.Finding) bool { return f.ID == p.ID })
+		switch {
+		case at >= 0 && earlier.Standing[at].Ruling == schema.Unchecked:
+			severity := earlier.Standing[at].Severity
+			earlier.Standing[at] = work.Merged(p.Finding, earlier.Standing[at])
+			if severity.AtLeast(p.Severity) {
+				earlier.Standing[at].Severity = severity
+			}
+		case at >= 0 && earlier.Standing[at].Severity.AtLeast(p.Severity):
+		case p.head == now.Head && p.History == schema.Fresh, p.head == now.Head && at >= 0:
+			earlier.Unheard = append(earlier.Unheard, p.Finding)
+		case at >= 0:
+			earlier.Standing[at] = p.Finding
+		default:
+			earlier.Standing = append(earlier.Standing, p.Finding)
+			earlier.Head = cmp.Or(earlier.Head, p.head)
+		}
+	}
+	earlier.Closed = appendUnknown(nil, earlier.Closed, earlier.Standing)
+	return earlier
 }
 
 // leftBy is what stood in the last of the reviews, and what any of them found fixed.

@@ -22,8 +22,9 @@ import (
 
 // Log is a target's journal. It is safe for concurrent use.
 type Log struct {
-	Target store.Target
-	unlock func()
+	Target  store.Target
+	unlock  func()
+	damaged []int // for each line that could not be read, the number of events before it
 
 	mu      sync.Mutex
 	journal work.Journal
@@ -32,10 +33,10 @@ type Log struct {
 // Read opens a journal without the lock, for a run that adds nothing to it.
 func Read(target store.Target, console *ui.Console) (*Log, error) {
 	journal, damaged, err := target.Journal()
-	if damaged > 0 {
-		console.Warn("Skipped " + english.Count(damaged, "damaged line") + " of the journal in " + target.Dir + ".")
+	if len(damaged) > 0 {
+		console.Warn("Skipped " + english.Count(len(damaged), "damaged line") + " of the journal in " + target.Dir + ".")
 	}
-	return &Log{Target: target, unlock: func() {}, journal: journal}, err
+	return &Log{Target: target, unlock: func() {}, journal: journal, damaged: damaged}, err
 }
 
 // Open keeps other runs out of the target until Close.
@@ -61,6 +62,18 @@ func (l *Log) Journal() work.Journal {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clip(l.journal)
+}
+
+// Unfinished reports whether a later result than the newest review may be missing:
+// a run began after it and stored none, or a line after it is damaged.
+func (l *Log) Unfinished() bool {
+	journal := l.Journal()
+	if _, interrupted := journal.Interrupted(); interrupted || len(l.damaged) == 0 {
+		return interrupted
+	}
+	afterDamage := journal[l.damaged[len(l.damaged)-1]:]
+	_, reviewed := lastReviewed(afterDamage)
+	return !reviewed
 }
 
 // Append stores an event.

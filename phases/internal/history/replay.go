@@ -23,10 +23,9 @@ func (q Question) wasAskedBy(record schema.Record) bool {
 }
 
 // Replay returns the stored review if it answers the question.
-func Replay(journal work.Journal, q Question) (schema.Record, bool) {
-	record, found := journal.Latest()
-	_, interrupted := journal.Interrupted()
-	return record, found && !interrupted && q.wasAskedBy(record) && isWhole(record.Review)
+func (l *Log) Replay(q Question) (schema.Record, bool) {
+	record, found := l.Journal().Latest()
+	return record, found && !l.Unfinished() && q.wasAskedBy(record) && isWhole(record.Review)
 }
 
 // isWhole reports whether asking the same question again could add nothing to a review.

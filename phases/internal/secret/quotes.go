@@ -47,6 +47,7 @@ func (private Private) Scrub(review schema.Review) schema.Review {
 	review.Premises = edited(review.Premises, func(p *schema.Premise) { scrub(&p.Reason) })
 	review.Criteria = edited(review.Criteria, func(c *schema.Criterion) { scrub(&c.Evidence) })
 	review.Checklist = edited(review.Checklist, func(i *schema.Item) { scrub(&i.Claim, &i.Evidence) })
+	review.Reports = edited(review.Reports, func(r *schema.Report) { scrub(&r.Claim, &r.Reason) })
 	review.Gates = edited(review.Gates, func(g *schema.GateResult) { scrub(&g.Reason) })
 	review.Findings, review.Fixed = edited(review.Findings, finding), edited(review.Fixed, finding)
 	if review.Fix != nil {

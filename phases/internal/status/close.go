@@ -13,9 +13,10 @@ import (
 
 // Present is the change as it is now, and how strictly it is judged.
 type Present struct {
-	Subject   schema.Subject
-	Conflicts bool // it does not merge into the base's tip
-	Strict    bool // a caveat blocks
+	Subject    schema.Subject
+	Conflicts  bool // it does not merge into the base's tip
+	Unfinished bool // a later result than the stored one may be missing
+	Strict     bool // a caveat blocks
 }
 
 // Close is the close gate. Only the journal can open it.
@@ -34,6 +35,9 @@ func Close(ctx context.Context, repo *git.Repo, journal work.Journal, now Presen
 	g.checkRevision(latest.Review, now, moved)
 	g.checkVerdict(latest.Review, now.Strict)
 	g.checkLaterGates(journal)
+	if now.Unfinished {
+		g.block(schema.MissingVerdict, "", "a later run did not finish, or its record is damaged")
+	}
 	for i, chunk := range chunkReviews(journal.Records()) {
 		task := latest.Tasks[i]
 		g.checkChunk(chunk, filter(audit{latest, task}.findings(), fails), moved.of(task))

@@ -14,8 +14,8 @@ import (
 	"gh-review/schema"
 )
 
-// Journal returns the target's events, and the number of lines that could not be read.
-func (t Target) Journal() (journal work.Journal, damaged int, err error) {
+// Journal returns the target's events, and for each line that could not be read the number of events before it.
+func (t Target) Journal() (journal work.Journal, damaged []int, err error) {
 	return readLines[schema.Event](t.journalFile())
 }
 
@@ -52,12 +52,12 @@ func (t Target) Remember(memory schema.Memory) error {
 func (t Target) memoryFile() string { return filepath.Join(filepath.Dir(t.Dir), "memory.jsonl") }
 
 // readLines skips a line that a crash tore, and refuses one from a newer version.
-func readLines[T any](path string) (values []T, damaged int, err error) {
+func readLines[T any](path string) (values []T, damaged []int, err error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, nil
+		return nil, nil, nil
 	} else if err != nil {
-		return nil, 0, fmt.Errorf("cannot read the store: %w", err)
+		return nil, nil, fmt.Errorf("cannot read the store: %w", err)
 	}
 	for line := range bytes.Lines(data) {
 		var header struct{ Version int }
@@ -67,10 +67,10 @@ func readLines[T any](path string) (values []T, damaged int, err error) {
 		}
 		_ = json.Unmarshal(line, &header)
 		if err := checkVersion(header.Version); err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
 		if header.Version == 0 || json.Unmarshal(line, &value) != nil {
-			damaged++
+			damaged = append(damaged, len(values))
 			continue
 		}
 		values = append(values, value)

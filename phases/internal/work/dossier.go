@@ -55,12 +55,13 @@ func (d Dossier) FilesOf(chunk schema.Chunk) []File {
 	return files
 }
 
-// ChunkOf returns the id of the chunk that holds a file, or "".
-func (d Dossier) ChunkOf(path string) string {
+// ChunkIDs gives the id of the chunk that holds each file.
+func (d Dossier) ChunkIDs() map[string]string {
+	ids := map[string]string{}
 	for _, chunk := range d.Chunks {
-		if slices.Contains(chunk.Files, path) {
-			return chunk.ID
+		for _, path := range chunk.Files {
+			ids[path] = chunk.ID
 		}
 	}
-	return ""
+	return ids
 }

@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gh-review/schema"
@@ -11,12 +12,48 @@ import (
 // Sighting is an observation together with who made it.
 type Sighting struct {
 	schema.Observation
-	Reviewer string
-	Model    string
-	Item     *schema.Item // the failed item that it reports, if any
-	Rank     int          // how many findings came before it in its reply
-	Certain  bool         // established without a model, so it needs no ruling
+	Reviewer  string
+	Model     string
+	Item      *schema.Item // the failed item that it reports, if any
+	Rank      int          // how many findings came before it in its reply
+	Withdrawn bool         // by its reviewer, after a look-up
+	Report    string       // its id, if an earlier run made it
+	Certain   bool         // established without a model, so it needs no ruling
 }
+
+// Serious reports whether the sighting must be accounted for.
+func (s Sighting) Serious() bool { return s.Severity.AtLeast(schema.Important) }
+
+// ReportID is the same whenever one reviewer says the same of the same code. It is empty for a suggestion.
+func (s Sighting) ReportID() string {
+	if s.Report != "" || !s.Serious() {
+		return s.Report
+	}
+	return schema.Hash(s.Reviewer, s.Model, s.Path, strconv.Itoa(s.Line), s.Quote, s.Claim, string(s.Severity))[:12]
+}
+
+// Reports opens the account of every serious sighting and earlier finding.
+func Reports(sightings []Sighting, earlier []schema.Finding) []schema.Report {
+	var reports []schema.Report
+	for _, f := range earlier {
+		if f.Serious() {
+			reports = append(reports, schema.Report{ID: f.ID, Reviewer: schema.PreviousReviewer, Path: f.Path, Severity: f.Severity, Claim: f.Claim})
+		}
+	}
+	for _, s := range sightings {
+		report := schema.Report{ID: s.ReportID(), Reviewer: s.Reviewer, Path: s.Path, Severity: s.Severity, Claim: s.Claim}
+		if s.Withdrawn {
+			report.End = schema.EndWithdrawn
+		}
+		if s.Serious() {
+			reports = append(reports, report)
+		}
+	}
+	return reports
+}
+
+// NotHeard is the reason of a finding that is uncertain only because no adjudicator answered.
+const NotHeard = "No model has checked it."
 
 // RoleOf returns the role that a reviewer plays. Both logic reviewers play one.
 func RoleOf(reviewer string) string {
@@ -24,12 +61,6 @@ func RoleOf(reviewer string) string {
 		return schema.LogicReviewer
 	}
 	return reviewer
-}
-
-// Unsupported reports whether the quote is nowhere, or a lone reviewer gave no evidence.
-// A failed item needs no quote: what is missing has no line.
-func Unsupported(f schema.Finding) bool {
-	return len(f.Items) == 0 && (f.Line == 0 || !f.Verified && f.Votes < 2)
 }
 
 // Merged returns a finding with another report of the same defect taken in.

@@ -8,10 +8,12 @@ import (
 
 // Earlier is what previous reviews of a target leave for the next one. It is never a verdict.
 type Earlier struct {
-	Head     string           // the revision last reviewed; empty if there was none
-	Thorough bool             // that review was neither quick nor narrowed
-	Standing []schema.Finding // to be checked again
-	Closed   []schema.Finding // fixed at some time, and recognised if they return
+	Head      string           // the revision last reviewed; empty if there was none
+	Thorough  bool             // that review was neither quick nor narrowed
+	Standing  []schema.Finding // to be checked again
+	Unheard   []schema.Finding // raised at this very head, by a run that did not settle them
+	Untouched map[string]bool  // files of blockers with no quoted code, which are as they were then
+	Closed    []schema.Finding // fixed at some time, and recognised if they return
 }
 
 // Discussion is what people and CI have said on a pull request. It is context, never a verdict.

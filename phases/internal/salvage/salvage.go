@@ -1,0 +1,99 @@
+// Package salvage reads what it can of a reply that was cut off or did not fit its schema,
+// so that a serious report in it is not lost. Nothing that it reads can clear anything.
+package salvage
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gh-review/phases/internal/secret"
+	"gh-review/schema"
+)
+
+// Fields is the plain values of one JSON object.
+type Fields map[string]string
+
+// Severity reads a grade in any spelling. It is false for none, or a slight one.
+func (f Fields) Severity() (grade schema.Severity, serious bool) {
+	switch strings.ToLower(strings.TrimSpace(f["severity"])) {
+	case "", "suggestion", "minor", "low", "nit", "info":
+		return schema.Suggestion, false
+	case "critical", "blocker", "blocking":
+		return schema.Critical, true
+	}
+	return schema.Important, true
+}
+
+var objectStart = regexp.MustCompile(`\{\s*"`)
+
+// Objects returns every object in the texts, however deep, and however it ends.
+func Objects(texts []string) []Fields {
+	var all []Fields
+	for _, text := range texts {
+		for at := objectStart.FindStringIndex(text); at != nil; at = objectStart.FindStringIndex(text) {
+			objects, length := leading(text[at[0]:])
+			all = append(all, objects...)
+			text = text[at[0]+length:]
+		}
+	}
+	return all
+}
+
+// looseField finds text fields where the JSON is broken, as by a raw line break or a missing comma.
+var looseField = regexp.MustCompile(`"(\w+)"\s*:\s*"((?:[^"\\]|\\.)*)"`)
+
+// leading reads the object that a text starts with, and says how far it got.
+func leading(text string) (objects []Fields, length int) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	var open []Fields // nil stands for an array
+	key := ""
+	for {
+		token, err := decoder.Token()
+		length = int(decoder.InputOffset())
+		if err != nil {
+			return objects, length + readLoosely(text[length:], key, open[len(open)-1])
+		}
+		switch token {
+		case json.Delim('{'):
+			open = append(open, Fields{})
+			objects = append(objects, open[len(open)-1])
+		case json.Delim('['):
+			open = append(open, nil)
+		case json.Delim('}'), json.Delim(']'):
+			if open = open[:len(open)-1]; len(open) == 0 {
+				return objects, length
+			}
+		default:
+			if fields := open[len(open)-1]; fields != nil && key == "" {
+				key = cmp.Or(fmt.Sprint(token), " ")
+				continue
+			} else if fields != nil && token != nil {
+				fields[key] = secret.Mask(fmt.Sprint(token))
+			}
+		}
+		key = ""
+	}
+}
+
+// readLoosely adds to an object the fields that follow an error in it, up to the next object.
+func readLoosely(text, key string, fields Fields) (length int) {
+	if next := objectStart.FindStringIndex(text); next != nil {
+		text = text[:next[0]]
+	}
+	rest := text
+	if key != "" {
+		rest = strconv.Quote(key) + ":" + strings.TrimLeft(text, ": \t\r\n")
+	}
+	for _, m := range looseField.FindAllStringSubmatch(rest, -1) {
+		value := m[2]
+		_ = json.Unmarshal([]byte(`"`+value+`"`), &value) // or else it stays as it was written
+		if fields != nil {
+			fields[m[1]] = secret.Mask(value)
+		}
+	}
+	return len(text)
+}
