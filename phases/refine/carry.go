@@ -54,6 +54,10 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 	for _, earlier := range r.Dossier.Earlier.Standing {
 		at := indexOf(findings, earlier.ID)
 		outcome, evidence := r.outcomeOf(earlier)
+		graver := at >= 0 && escalates(findings[at], earlier)
+		if at >= 0 && outcome != cleared {
+			findings[at].Wordings = withOtherClaims(findings[at].Wordings, earlier.Wordings)
+		}
 		settled := earlier.Ruling == schema.Confirmed || earlier.Triage.Decided
 		switch {
 		case outcome == cleared:
@@ -63,13 +67,24 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 		case at < 0:
 			findings = append(findings, earlier)
 		case findings[at].Ruling != schema.Unchecked:
-		case outcome == open && settled && !escalates(findings[at], earlier):
+		case outcome == open && settled && !graver:
 			findings[at] = judgedAs(findings[at], earlier)
 		case !findings[at].Severity.AtLeast(earlier.Severity):
 			findings[at].Severity = earlier.Severity // a milder report of it is no regrading
 		}
 	}
 	return findings
+}
+
+// withOtherClaims keeps what was said before, since a new report that looks like an earlier finding may be its neighbour.
+func withOtherClaims(wordings, earlier []schema.Wording) []schema.Wording {
+	wordings = slices.Clone(wordings)
+	for _, old := range earlier {
+		if !slices.ContainsFunc(wordings, func(w schema.Wording) bool { return w.Claim == old.Claim && w.Severity == old.Severity }) {
+			wordings = append(wordings, old)
+		}
+	}
+	return wordings
 }
 
 // Settle runs after adjudication. It restores what a new ruling alone may not

@@ -111,7 +111,7 @@ func TestMerging(t *testing.T) {
 	if got := refined(getter, silent, twin); got[0].Votes != 2 {
 		t.Errorf("two models must count twice: got %+v", got)
 	}
-	silent.Kind = schema.Formatting
+	silent.Kind, silent.Severity = schema.Formatting, schema.Suggestion
 	if got := refined(getter, silent); len(got) != 0 {
 		t.Errorf("formatting must be dropped: got %+v", got)
 	}

@@ -56,7 +56,7 @@ func withoutRepeated(earlier, later []work.Sighting) []work.Sighting {
 func salvaged(discarded []string) []schema.Observation {
 	var observations []schema.Observation
 	for _, fields := range salvage.Objects(discarded) {
-		claim := cmp.Or(fields["claim"], fields["why"], fields["message"], fields["description"], fields["title"])
+		claim := cmp.Or(fields["claim"], fields["message"], fields["description"], fields["title"])
 		severity, serious := fields.Severity()
 		if !serious || claim == "" {
 			continue
