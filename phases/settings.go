@@ -21,6 +21,7 @@ type Options struct {
 	Depth      schema.Depth
 	Workspace  string
 	Models     llm.Choice
+	Effort     string
 	Limits     llm.Options
 
 	Issues       []int
@@ -74,9 +75,12 @@ func settle(options Options, console *ui.Console) (settings, error) {
 	} else if err != nil {
 		return settings{}, err
 	}
+	if s.roles, err = s.roles.WithEffort(options.Effort, os.Getenv); err != nil {
+		return settings{}, err
+	}
 	if options.Limits.MaxCost > 0 && s.hasModels() {
-		if err := s.roles.CheckPrices(config.UserPath()); err != nil {
-			return settings{}, err
+		for _, note := range s.roles.PriceNotes(config.UserPath()) {
+			console.Warn(note)
 		}
 	}
 	if s.workspace, err = config.Workspace(options.Workspace, user); err != nil {

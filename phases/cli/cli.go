@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gh-review/phases"
 	"gh-review/phases/internal/github"
@@ -63,22 +64,39 @@ func (in invocation) finish(outcome phases.Outcome, current schema.Review, err e
 	if outcome.Review.Status == "" {
 		return exitError, err
 	}
+	code := exitCode(current)
+	if in.strict && current.Verdict == schema.ApproveWithCaveat {
+		code = exitIncomplete
+	}
+	if outcome.NeedsKey != nil {
+		return in.askForKey(outcome, code, err, console)
+	}
 	if err := in.output.print(outcome.Review, console); err != nil {
 		return exitError, err
 	}
 	for _, done := range outcome.Done {
 		console.Success(done)
 	}
-	code := exitCode(current)
-	if in.strict && current.Verdict == schema.ApproveWithCaveat {
-		code = exitIncomplete
+	return code, err
+}
+
+// askForKey says once that a key is missing or wrong. A person gets a report as well only if something was found.
+func (in invocation) askForKey(outcome phases.Outcome, code int, err error, console *ui.Console) (int, error) {
+	review, cause := outcome.Review, outcome.NeedsKey.Error()
+	forPerson := !in.output.json && in.output.jq == "" && in.output.format == ""
+	if forPerson {
+		review.Coverage.Gaps = slices.DeleteFunc(slices.Clone(review.Coverage.Gaps), func(gap schema.Gap) bool { return strings.Contains(gap.Detail, cause) })
 	}
-	if outcome.NeedsKey != nil && code == exitIncomplete {
-		code = exitLogin
-		// Whoever sees the report has read it there.
-		if width, _ := console.Style(); width == 0 || in.output.json || in.output.jq != "" {
-			console.Fail(outcome.NeedsKey.Error())
+	if !forPerson || len(review.Findings) > 0 {
+		if err := in.output.print(review, console); err != nil {
+			return exitError, err
 		}
+	}
+	console.Close()
+	console.Fail(cause)
+	console.Info("Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model.")
+	if code == exitIncomplete {
+		code = exitLogin
 	}
 	return code, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -30,6 +31,7 @@ type world struct {
 	setupEnv      []string
 	hub           *hub.Server
 	model         *model.Server
+	vendors       *model.Vendors                // nil unless the script has a file of that name
 	linear        atomic.Pointer[linear.Server] // nil until a script uses it
 
 	callsShown int
@@ -76,6 +78,9 @@ func setUp(env *testscript.Env, project, bin string) error {
 		"GORACE=atexit_sleep_ms=0 log_path='"+w.path(raceLog)+"'",
 		"GH_REVIEW_MODEL=claude-sonnet-4-6", "GH_REVIEW_SECOND_MODEL=gpt-5.4", "GH_REVIEW_ADJUDICATOR=claude-opus-4-6",
 	)
+	if err := w.serveVendors(env); err != nil {
+		return err
+	}
 	proxy := serve(env, w.proxy)
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		env.Vars = append(env.Vars, name+"="+proxy, strings.ToLower(name)+"="+proxy)
@@ -139,6 +144,29 @@ func (w *world) answerModel(out http.ResponseWriter, r *http.Request) {
 	w.model.ServeHTTP(out, r)
 }
 
+// serveVendors answers, with the fake model, for each "HOST KEY" in the script's file named vendors.
+func (w *world) serveVendors(env *testscript.Env) error {
+	lines, err := os.ReadFile(w.path("vendors"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if w.vendors, err = model.StartVendors(string(lines), http.HandlerFunc(w.answerModel), w.fail); err != nil {
+		return err
+	}
+	env.Defer(w.vendors.Close)
+	env.Vars = append(env.Vars, "SSL_CERT_FILE="+w.path(".vendors.pem"))
+	return write(w.path(".vendors.pem"), w.vendors.Certificate())
+}
+
+// fail makes the command that is running fail.
+func (w *world) fail(problem error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.problems = append(w.problems, problem)
+}
+
 // useLinear starts the fake Linear on first use, and has the script trust its certificate.
 func (w *world) useLinear(args []string, out io.Writer) error {
 	if w.linear.Load() == nil {
@@ -156,14 +184,15 @@ func (w *world) useLinear(args []string, out io.Writer) error {
 	return w.linear.Load().Command(args, out)
 }
 
-// proxy gets the requests for every host but loopback, and refuses all but the fake Linear's.
+// proxy gets the requests for every host but loopback, and refuses those that no fake stands for.
 func (w *world) proxy(out http.ResponseWriter, r *http.Request) {
 	if server := w.linear.Load(); server != nil && server.Tunnel(out, r) {
 		return
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.problems = append(w.problems, fmt.Errorf("tried to reach %s", r.Host))
+	if w.vendors != nil && w.vendors.Tunnel(out, r) {
+		return
+	}
+	w.fail(fmt.Errorf("tried to reach %s", r.Host))
 	http.Error(out, "tests reach no other host", http.StatusForbidden)
 }
 

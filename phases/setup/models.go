@@ -73,7 +73,7 @@ func (w *wizard) showFinds(found llm.Finds) {
 func (w *wizard) showModels() string {
 	switch roles, err := w.roles(); {
 	case errors.Is(err, llm.ErrNoModel):
-		w.console.Warn("No key in ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY.")
+		w.console.Warn("No key in ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY.")
 		return "Decide later"
 	case err != nil:
 		w.console.Warn(err.Error())

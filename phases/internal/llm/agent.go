@@ -20,7 +20,17 @@ type agent struct {
 	read func(stdout []byte) (answer completion, complaint string)
 }
 
-func (a *agent) name() string { return a.program }
+func (a *agent) name() string             { return a.program }
+func (*agent) root(baseURL string) string { return baseURL }
+func (*agent) steps() dialect             { return 0 }
+
+// choosing is the arguments that pick the model. Both agents spell them alike.
+func choosing(m Model) []string {
+	if m.effort == "" {
+		return []string{"--model", m.name}
+	}
+	return []string{"--model", m.name, "--effort", strings.ToLower(m.effort)}
+}
 
 var claudeAgent = &agent{
 	program:   "claude",
@@ -31,11 +41,11 @@ var claudeAgent = &agent{
 	// Without this and --restricted, an @/path in the prompt attaches that local file.
 	sets: []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"},
 	ask: func(req request) ([]string, string) {
-		return []string{
+		return append([]string{
 			"-p", "--safe-mode", "--restricted", "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
 			"--no-session-persistence", "--system-prompt", req.system, "--output-format", "json",
-			"--json-schema", string(req.schema), "--model", req.model.name,
-		}, transcript(req.messages)
+			"--json-schema", string(req.schema),
+		}, choosing(req.model)...), transcript(req.messages)
 	},
 	read: readClaude,
 }
@@ -44,15 +54,15 @@ var copilotAgent = &agent{
 	program:   "copilot",
 	install:   "npm install -g @github/copilot",
 	login:     "run `gh auth login` with an account that has Copilot",
-	suggested: "claude-sonnet-4.6",
+	suggested: "claude-sonnet-5.5",
 	inherits:  []string{"COPILOT_HOME", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST", "GH_CONFIG_DIR"},
 	ask: func(req request) ([]string, string) {
 		format := "Reply with one JSON object that fits this schema, and nothing else.\n" + string(req.schema)
-		return []string{
+		return append([]string{
 			// An empty list would leave every tool on.
 			"-s", "--available-tools=none", "--no-ask-user", "--no-custom-instructions", "--disable-builtin-mcps",
-			"--no-auto-update", "--model", req.model.name,
-		}, joinPresent("\n\n", req.system, format, transcript(req.messages))
+			"--no-auto-update",
+		}, choosing(req.model)...), joinPresent("\n\n", req.system, format, transcript(req.messages))
 	},
 	read: func(stdout []byte) (completion, string) { return completion{content: string(stdout)}, "" },
 }
@@ -74,6 +84,8 @@ func transcript(messages []message) string {
 func readClaude(stdout []byte) (completion, string) {
 	var result struct {
 		Type, Subtype, Result string
+		Errors                []string
+		Cost                  *float64        `json:"total_cost_usd"`
 		IsError               bool            `json:"is_error"`
 		StopReason            string          `json:"stop_reason"`
 		Output                json.RawMessage `json:"structured_output"`
@@ -88,13 +100,13 @@ func readClaude(stdout []byte) (completion, string) {
 		return completion{}, cmp.Or(strings.TrimSpace(string(stdout)), "no output")
 	}
 	if result.IsError {
-		return completion{}, cmp.Or(result.Result, result.Subtype, "no reason given")
+		return completion{}, cmp.Or(joinPresent("; ", append(result.Errors, result.Result)...), result.Subtype, "no reason given")
 	}
 	usage := result.Usage
 	answer := completion{
 		content: string(result.Output),
 		cutOff:  result.StopReason == "max_tokens",
-		used:    tokens{input: usage.Input + usage.Written + usage.Read, cached: usage.Read, written: usage.Written, output: usage.Output},
+		used:    tokens{input: usage.Input + usage.Written + usage.Read, cached: usage.Read, written: usage.Written, output: usage.Output, reported: result.Cost},
 	}
 	if answer.content == "" || answer.content == "null" {
 		answer.content = result.Result

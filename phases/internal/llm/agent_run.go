@@ -51,7 +51,7 @@ func (a *agent) complete(ctx context.Context, req request) (completion, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
 	err = process.Run(cmd)
 	if stdout.overflowed || stderr.overflowed {
-		return completion{}, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB", m)}
+		return completion{}, oversize(m)
 	}
 	answer, complaint := a.read(stdout.data)
 	failed := err != nil && !errors.Is(err, exec.ErrWaitDelay)
@@ -104,7 +104,7 @@ func (a *agent) explain(m Model, complaint string) *failure {
 	case agentOverflow.MatchString(said):
 		return &failure{cause: fmt.Errorf("%w: %s cannot take the prompt (%s)", ErrTooLarge, m, said)}
 	case agentNoModel.MatchString(said):
-		return &failure{fatal: true, cause: fmt.Errorf("%s was not found (%s); check the model's name", m, said)}
+		return &failure{fatal: true, unknown: true, cause: fmt.Errorf("%s was not found (%s); check the model's name", m, said)}
 	case agentBusy.MatchString(said):
 		return &failure{retries: 2, cause: fmt.Errorf("%s is unavailable (%s)", m, said)}
 	default:

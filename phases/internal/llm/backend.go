@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/anthropics/anthropic-sdk-go/v2"
+
 	"gh-review/phases/internal/work"
 )
-
-const maxReplyBytes = 4 << 20
 
 // backend sends one request in one protocol. It never retries, repairs or stores.
 type backend interface {
 	name() string
+	// root is a base URL without the endings that users may or may not write.
+	root(baseURL string) string
+	// steps is those that change its requests.
+	steps() dialect
 	// complete returns an answer, whatever its content, or else a *failure.
 	complete(ctx context.Context, req request) (completion, error)
 }
@@ -26,8 +30,11 @@ const (
 )
 
 type message struct {
-	role role
-	text string
+	role   role
+	text   string
+	images []work.Image // shown before the text
+	// blocks is a reply as the Messages API sent it. Its thinking is signed, and goes back unchanged or not at all.
+	blocks []anthropic.ContentBlockParamUnion
 }
 
 // request is a conversation so far, which begins and ends with a message of the user's.
@@ -36,12 +43,15 @@ type request struct {
 	model      Model
 	system     string
 	messages   []message
-	shared     int          // bytes at the start of the first message that other calls have too
-	images     []work.Image // shown with the first message
+	shared     int  // bytes at the start of the first message that other calls have too
+	looksUp    bool // the call has look-ups
+	final      bool // no further look-up will be served
 	dialect    dialect
 	schemaName string
 	schema     json.RawMessage
-	room       int // tokens for the reply
+	described  bool   // a message spells the schema out
+	room       int    // tokens for the reply
+	begun      func() // called for each piece of a streamed answer
 }
 
 // followedBy appends a reply and the answer to it. Earlier messages never change, so that providers can cache them.
@@ -66,6 +76,7 @@ func (r request) describeReply() string {
 // completion is a back end's answer, before anyone has judged its content.
 type completion struct {
 	content string
+	blocks  []anthropic.ContentBlockParamUnion
 	refusal string
 	cutOff  bool
 	room    int // that the reply had

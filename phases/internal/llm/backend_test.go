@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
+	"gh-review/phases/internal/fake/model"
 	"gh-review/phases/internal/work"
+	"gh-review/schema"
 )
 
 // served is a model behind one back end, and all that the other side has been sent.
@@ -21,14 +24,9 @@ type served struct {
 
 // backends starts the other side of each back end. It answers with content, or else refuses the login.
 var backends = map[string]func(t *testing.T, content string, loggedIn bool) served{
-	"chat": func(t *testing.T, content string, loggedIn bool) served {
-		script := files{"any.txt": content}
-		if !loggedIn {
-			script["key"] = "another key"
-		}
-		fake, call := scripted(t, script)
-		return served{call.Model, func() string { return fake.Calls()[0].Prompt }}
-	},
+	"chat":     overHTTP("chat"),
+	"messages": overHTTP("messages"),
+	"ollama":   overHTTP("ollama"),
 	"claude": func(t *testing.T, content string, loggedIn bool) served {
 		result, _ := json.Marshal(map[string]any{"type": "result", "result": content})
 		return standIn(t, "claude", string(result), loggedIn)
@@ -36,6 +34,31 @@ var backends = map[string]func(t *testing.T, content string, loggedIn bool) serv
 	"copilot": func(t *testing.T, content string, loggedIn bool) served {
 		return standIn(t, "copilot", content, loggedIn)
 	},
+}
+
+func overHTTP(api string) func(t *testing.T, content string, loggedIn bool) served {
+	return func(t *testing.T, content string, loggedIn bool) served {
+		script := files{"any.txt": content, "key": testKey}
+		if !loggedIn {
+			script["key"] = "another key"
+		}
+		fake, call := scriptedIn(t, api, script)
+		return served{call.Model, func() string { return fake.Calls()[0].Prompt }}
+	}
+}
+
+// scriptedIn is scripted for a model that reasons and streams, in one of the protocols.
+func scriptedIn(t *testing.T, api string, script files) (*model.Server, Call) {
+	t.Helper()
+	fake, call := scripted(t, script)
+	own := schema.Provider{Name: "own", API: api, BaseURL: call.Model.provider.baseURL, KeyEnv: "KEY", Effort: "high", Images: new(true)}
+	roles, err := Resolve(Choice{Model: "own:m"}, env{"KEY": testKey}.get, own)
+	if err != nil {
+		t.Fatal(err)
+	}
+	call.Model = roles.First
+	call.Model.provider.streams = true
+	return fake, call
 }
 
 // standIn puts a program on the PATH that records its arguments and input, and prints output.
@@ -72,7 +95,8 @@ func TestBackendContract(t *testing.T) {
 		if err != nil {
 			return completion{}, err
 		}
-		return m.provider.backend.complete(ctx, req.followedBy(message{role: assistant, text: "a first reply"}, "more code"))
+		req.begun = func() {}
+		return m.provider.backend.complete(ctx, req.in(m.firstDialect()).followedBy(message{role: assistant, text: "a first reply"}, "more code"))
 	}
 	for name, start := range backends {
 		t.Run(name+" sends the conversation in order, and returns the content as it came", func(t *testing.T) {
@@ -101,6 +125,46 @@ func TestBackendContract(t *testing.T) {
 			cancel()
 			if answer, err := complete(ctx, start(t, content, true).model); err == nil {
 				t.Errorf("got %+v", answer)
+			}
+		})
+	}
+}
+
+// TestStreamContract is what the loop relies on in the back ends that speak HTTP.
+func TestStreamContract(t *testing.T) {
+	const clean = `"content":"{\"findings\":[],\"unread\":[]}",`
+	for api := range protocols {
+		for name, tc := range map[string]struct{ first, want string }{
+			"a stream that stops":  {clean + `"unfinished":true`, "stopped halfway"},
+			"an error in a stream": {clean + `"stream_error":{"type":"error","error":{"message":"Overloaded"}}`, "Overloaded"},
+			"a reply cut off":      {clean + `"finish_reason":"length"`, "cut off"},
+			"an overload":          {`"status":529`, "unavailable"},
+			"a rate limit":         {`"status":429`, "rate limited"},
+		} {
+			t.Run(api+" asks again after "+name, func(t *testing.T) {
+				t.Parallel()
+				fake, call := scriptedIn(t, api, files{"any.1.json": fault(tc.first)})
+				seen := &events{}
+				client := NewClient(Options{Observer: seen})
+				if err := ask(t.Context(), client, call); err != nil || len(fake.Calls()) != 2 || !strings.Contains(seen.waits[0], tc.want) {
+					t.Errorf("got %v after %d requests and %q", err, len(fake.Calls()), seen.waits)
+				}
+				if usage := client.Usage(); usage.InputTokens == 0 || usage.OutputTokens == 0 {
+					t.Errorf("usage is %+v", usage)
+				}
+			})
+		}
+		t.Run(api+" only appends, through repairs and look-ups", func(t *testing.T) {
+			fake, call := scriptedIn(t, api, files{"any.1.txt": "Looks good.", "any.json": `{"need":["more"]}`})
+			call.Prompt.Images = []work.Image{{MediaType: "image/png", Data: []byte("picture")}}
+			call.LookUp = func(context.Context, work.Needs) work.Served { return work.Served{Text: "code"} }
+			if err := ask(t.Context(), NewClient(Options{}), call); err != nil || len(fake.Calls()) != 5 {
+				t.Fatalf("got %v after %d requests", err, len(fake.Calls()))
+			}
+			for i, sent := range fake.Calls()[1:] {
+				if !strings.HasPrefix(sent.Prompt, fake.Calls()[i].Prompt) || !strings.Contains(sent.Prompt, "[image") {
+					t.Errorf("request %d lost the image, or does not extend the one before:\n%s", i+2, sent.Prompt)
+				}
 			}
 		})
 	}

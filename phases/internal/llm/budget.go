@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,21 +17,17 @@ const UsualReplyTokens = 1200
 
 var errBudget = errors.New("the budget ran out")
 
-// CheckPrices fails if a limit on cost could not be kept.
-func (r Roles) CheckPrices(userFile string) error {
+// PriceNotes says how --max-cost counts each model that has no price.
+func (r Roles) PriceNotes(userFile string) []string {
+	var notes []string
 	for _, m := range append([]Model{r.First, r.Second, r.Adjudicator}, slices.Collect(maps.Values(r.Reviewers))...) {
-		if m.price.known {
-			continue
+		if m.price == nil {
+			notes = append(notes, fmt.Sprintf("%s has no known price, so --max-cost counts what its provider reports, or else the dearest "+
+				"known price ($%g in and $%g out per million tokens); set its `price` in %s", m, dearest().Input, dearest().Output, userFile))
 		}
-		entry := "{name: " + m.provider.name
-		if m.provider.name == "" {
-			entry = "{name: NAME, base_url: URL, key_env: " + customKeyVar
-		}
-		return fmt.Errorf("--max-cost needs the price of %s: use --max-tokens, or set it in %s, in USD per million tokens, "+
-			"as in `providers: [%s, price: {input: 3, output: 15}}]`, and name the model as %s:%s",
-			m, userFile, entry, cmp.Or(m.provider.name, "NAME"), m.name)
 	}
-	return nil
+	slices.Sort(notes)
+	return slices.Compact(notes)
 }
 
 // amount is tokens and what they cost, in USD.
@@ -41,7 +36,10 @@ type amount struct {
 	cost   float64
 }
 
-func amountOf(m Model, used tokens) amount { return amount{used.input + used.output, m.price.of(used)} }
+func amountOf(m Model, used tokens) amount {
+	usd, _ := m.cost(used)
+	return amount{used.input + used.output, usd}
+}
 
 func (a amount) plus(b amount) amount { return amount{a.tokens + b.tokens, a.cost + b.cost} }
 
@@ -60,7 +58,7 @@ type budget struct {
 
 // reserve waits until the request fits, and returns what it holds for it.
 func (b *budget) reserve(ctx context.Context, req request) (amount, error) {
-	input := estimateTokens(req.size())
+	input := req.model.tokensIn(req.size())
 	usual := amountOf(req.model, tokens{input: input, output: min(req.room, UsualReplyTokens)})
 	longest := amountOf(req.model, tokens{input: input, output: req.room})
 	b.mu.Lock()
@@ -132,7 +130,7 @@ func (r request) size() int {
 func (r request) charge(answer completion) amount {
 	used := answer.used
 	if used.input <= 0 {
-		used = tokens{input: estimateTokens(r.size()), output: estimateTokens(len(answer.content))}
+		used.input, used.output = r.model.tokensIn(r.size()), r.model.tokensIn(len(answer.content))
 	}
 	return amountOf(r.model, used)
 }

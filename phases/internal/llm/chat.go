@@ -2,16 +2,15 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"regexp"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 )
 
@@ -20,81 +19,106 @@ type chatBackend struct{}
 
 func (chatBackend) name() string { return "chat" }
 
-// complete leaves the images out if the endpoint will not take them.
+func (chatBackend) root(baseURL string) string {
+	return strings.TrimSuffix(baseURL, "/chat/completions")
+}
+
+func (chatBackend) steps() dialect { return ^noThoughts }
+
 func (chatBackend) complete(ctx context.Context, req request) (completion, error) {
-	if len(req.images) > 0 && req.model.seesImages() {
-		answer, err := post(ctx, req)
-		// Endpoints refuse images in many ways, some with a 404 or a 500.
-		failed, ok := errors.AsType[*failure](err)
-		if !ok || (failed.fatal || failed.retries > 0) && !aboutImages.MatchString(failed.Error()) {
-			return answer, err
-		}
-	}
-	req.images = nil
-	return post(ctx, req)
-}
-
-var aboutImages = regexp.MustCompile(`(?i)image|multimodal`)
-
-func post(ctx context.Context, req request) (completion, error) {
-	options := append(req.model.endpoint(), option.WithHeader("X-Review-Call", req.name), option.WithMaxRetries(0), option.WithMiddleware(screen(req.model)))
+	to := &endpoint{model: req.model, call: req.name}
 	// openai.NewClient would send OPENAI_API_KEY to whichever endpoint this is.
-	service := openai.NewChatCompletionService(options...)
-	response, err := service.New(ctx, req.params())
-	if failed, ok := errors.AsType[*failure](err); ok {
-		return completion{}, failed
+	service := openai.NewChatCompletionService(option.WithBaseURL(req.model.baseURL()), option.WithHTTPClient(to), option.WithMaxRetries(0))
+	var response *http.Response
+	if _, err := service.New(ctx, req.chatParams(), append(req.chatOptions(), option.WithResponseBodyInto(&response))...); err != nil {
+		return completion{}, to.explain(err)
 	}
-	if err != nil {
-		return completion{}, networkFailure(req.model, err)
+	defer response.Body.Close()
+	var reply chatReply
+	if to.whole != nil {
+		reply.add(gjson.ParseBytes(to.whole), "message")
+	} else if err := reply.readStream(req, response); err != nil {
+		return completion{}, to.explain(err)
 	}
-	return readCompletion(req.model, response)
+	return reply.completion(req.model)
 }
 
-// screen reads each response ahead of the library, which sets no size limit and
-// loses every error that is not shaped like OpenAI's.
-func screen(m Model) option.Middleware {
-	return func(req *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-		response, err := next(req)
-		if err != nil {
-			return nil, err
+// chatReply gathers a response, or the chunks of one. Endpoints stray too far from the library's types to use them.
+type chatReply struct {
+	content, refusal strings.Builder
+	finish           string
+	answered         bool
+	usage            gjson.Result
+}
+
+func (r *chatReply) readStream(req request, response *http.Response) error {
+	events := ssestream.NewDecoder(response)
+	for events.Next() {
+		data := bytes.TrimSpace(events.Event().Data)
+		switch {
+		case len(data) == 0:
+			continue
+		case string(data) == "[DONE]":
+			return nil
+		case !gjson.ValidBytes(data):
+			return errUnfinished
 		}
-		body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-		_ = response.Body.Close()
-		if err != nil {
-			return nil, err
+		if failed := responseFailure(req.model, http.StatusOK, response.Header, data); failed != nil {
+			return failed
 		}
-		if len(body) > maxReplyBytes {
-			return nil, &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB; check the base URL or choose another --model", m)}
+		req.begun()
+		r.add(gjson.ParseBytes(data), "delta")
+	}
+	if r.finish == "" {
+		return cmp.Or(events.Err(), errUnfinished)
+	}
+	return nil
+}
+
+func (r *chatReply) add(chunk gjson.Result, field string) {
+	if usage := chunk.Get("usage"); usage.IsObject() {
+		r.usage = usage
+	}
+	choice := chunk.Get("choices.0")
+	r.answered = r.answered || choice.Exists()
+	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
+	r.refusal.WriteString(choice.Get(field + ".refusal").Str)
+	// A string counts as a list of one. Parts of other types hold reasoning.
+	for _, part := range choice.Get(field + ".content").Array() {
+		switch part.Get("type").Str {
+		case "", "text", "output_text":
+			r.content.WriteString(cmp.Or(part.Str, part.Get("text").Str, part.Get("text.value").Str))
+		case "refusal":
+			r.refusal.WriteString(part.Get("refusal").Str)
 		}
-		if failed := responseFailure(m, response.StatusCode, response.Header, body); failed != nil {
-			return nil, failed
-		}
-		if !json.Valid(body) || !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-			return nil, &failure{retries: 1, cause: fmt.Errorf(
-				"%s sent something other than a chat completion (%s), so check the base URL", m, m.quote(string(body)))}
-		}
-		response.Header.Set("Content-Type", "application/json")
-		response.Body = io.NopCloser(bytes.NewReader(body))
-		return response, nil
 	}
 }
 
-func readCompletion(m Model, response *openai.ChatCompletion) (completion, error) {
-	if len(response.Choices) == 0 || response.Choices[0].FinishReason == "error" {
+func (r *chatReply) completion(m Model) (completion, error) {
+	if !r.answered || r.finish == "error" {
 		return completion{}, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer", m)}
 	}
-	choice, usage := response.Choices[0], response.Usage
-	answer := completion{
-		content: choice.Message.Content,
-		refusal: choice.Message.Refusal,
-		cutOff:  choice.FinishReason == "length",
-		used: tokens{
-			input: int(usage.PromptTokens), cached: int(usage.PromptTokensDetails.CachedTokens), output: int(usage.CompletionTokens),
-			written: int(gjson.Get(usage.RawJSON(), "prompt_tokens_details.cache_write_tokens").Int()),
-		},
-	}
-	if choice.FinishReason == "content_filter" && answer.refusal == "" {
+	answer := completion{content: r.content.String(), refusal: r.refusal.String(), cutOff: r.finish == "length", used: chatUsage(r.usage)}
+	if r.finish == "content_filter" && answer.refusal == "" {
 		answer.refusal = "stopped by the provider's content filter"
 	}
 	return answer, nil
+}
+
+func chatUsage(usage gjson.Result) tokens {
+	count := func(path string) int { return int(usage.Get(path).Int()) }
+	used := tokens{
+		input:   count("prompt_tokens"),
+		cached:  count("prompt_tokens_details.cached_tokens"),
+		written: count("prompt_tokens_details.cache_write_tokens"),
+	}
+	// Gemini counts its reasoning only in the total.
+	used.output = max(count("completion_tokens"), count("total_tokens")-used.input)
+	if cost := usage.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 {
+		used.reported = new(cost.Num)
+		if usage.Get("is_byok").Bool() { // the cost is then only OpenRouter's fee
+			*used.reported += usage.Get("cost_details.upstream_inference_cost").Num
+		}
+	}
+	return used
 }

@@ -2,16 +2,14 @@ package llm
 
 import (
 	"encoding/base64"
-	"fmt"
 	"strings"
 
 	"github.com/openai/openai-go/v3"
-
-	"gh-review/schema"
+	"github.com/openai/openai-go/v3/option"
 )
 
-// params is the request in its model's dialect.
-func (r request) params() openai.ChatCompletionNewParams {
+// chatParams is the request in its model's dialect.
+func (r request) chatParams() openai.ChatCompletionNewParams {
 	params := openai.ChatCompletionNewParams{Model: r.model.name, Messages: r.chatMessages()}
 	if room := openai.Int(int64(r.room)); r.dialect.has(oldTokenField) {
 		params.MaxTokens = room
@@ -29,41 +27,74 @@ func (r request) params() openai.ChatCompletionNewParams {
 		params.ReasoningEffort = openai.ReasoningEffort(strings.ToLower(r.model.effort))
 	}
 	if !r.dialect.has(noCacheKey) {
-		params.PromptCacheKey = openai.String(fmt.Sprintf("%.32s", schema.Hash(r.system, r.messages[0].text[:r.shared])))
+		params.PromptCacheKey = openai.String(r.prefixKey())
+	}
+	if !r.dialect.has(noCacheMarks) && r.model.family() != "claude" {
+		params.PromptCacheOptions.Mode = "explicit" // or else every prompt is written whole, and charged for
+	}
+	if r.streams() && !r.dialect.has(noStreamUsage) {
+		params.StreamOptions.IncludeUsage = openai.Bool(true)
 	}
 	return params
 }
 
+// chatOptions is what the library's parameters have no field for.
+func (r request) chatOptions() []option.RequestOption {
+	var options []option.RequestOption
+	if r.streams() {
+		options = append(options, option.WithJSONSet("stream", true))
+	}
+	if !r.dialect.has(anyRoute) {
+		options = append(options, option.WithJSONSet("provider.require_parameters", true))
+	}
+	if r.model.provider.name == openRouter {
+		options = append(options, option.WithHeader("X-Session-Id", r.prefixKey())) // keeps calls on the route that has their cache
+	}
+	return options
+}
+
+func (r request) streams() bool { return r.model.provider.streams != r.dialect.has(otherStreaming) }
+
 func (r request) chatMessages() []openai.ChatCompletionMessageParamUnion {
-	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(r.system), r.question()}
-	for _, m := range r.messages[1:] {
+	system := openai.SystemMessage(r.system)
+	if !r.dialect.has(noCacheMarks) {
+		system = openai.SystemMessage([]openai.ChatCompletionContentPartTextParam{r.chatText(r.systemPart())})
+	}
+	messages := []openai.ChatCompletionMessageParamUnion{system}
+	for i, m := range r.messages {
 		if m.role == assistant {
 			messages = append(messages, openai.AssistantMessage(m.text))
 		} else {
-			messages = append(messages, openai.UserMessage(m.text))
+			messages = append(messages, r.chatQuestion(i))
 		}
 	}
 	return messages
 }
 
-// question puts the images and the shared text first, so that calls have them as their prefix.
-func (r request) question() openai.ChatCompletionMessageParamUnion {
-	text := r.messages[0].text
-	if r.dialect.has(schemaInPrompt | noJSONSchema) {
-		text += "\n\nReply with " + r.describeReply()
-	}
+// chatQuestion is a plain string where it can be, since some servers take nothing else.
+func (r request) chatQuestion(i int) openai.ChatCompletionMessageParamUnion {
 	var parts []openai.ChatCompletionContentPartUnionParam
-	for _, image := range r.images {
+	for _, image := range r.messages[i].images {
 		address := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: address}))
 	}
-	if !r.dialect.has(noBreakpoint) && r.shared > 0 && r.shared < len(text) {
-		prefix := openai.TextContentPart(text[:r.shared])
-		prefix.OfText.PromptCacheBreakpoint.Mode = "explicit"
-		parts, text = append(parts, prefix), text[r.shared:]
+	if len(parts) == 0 && r.dialect.has(noCacheMarks) {
+		return openai.UserMessage(r.messages[i].text)
 	}
-	if len(parts) == 0 {
-		return openai.UserMessage(text)
+	for _, p := range r.parts(i) {
+		parts = append(parts, openai.ChatCompletionContentPartUnionParam{OfText: new(r.chatText(p))})
 	}
-	return openai.UserMessage(append(parts, openai.TextContentPart(text)))
+	return openai.UserMessage(parts)
+}
+
+func (r request) chatText(p part) openai.ChatCompletionContentPartTextParam {
+	text := openai.ChatCompletionContentPartTextParam{Text: p.text}
+	switch {
+	case !p.marked:
+	case r.model.family() == "claude":
+		text.SetExtraFields(map[string]any{"cache_control": map[string]string{"type": "ephemeral"}})
+	default:
+		text.PromptCacheBreakpoint.Mode = "explicit"
+	}
+	return text
 }

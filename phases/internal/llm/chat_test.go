@@ -18,7 +18,8 @@ func TestImages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			fake, call := scripted(t, files{"review.1.json": c.firstReply})
-			call.Model.name, call.Prompt.Images = c.model, []work.Image{{MediaType: "image/png", Data: []byte("picture")}}
+			call.Model = newModel(call.Model.provider, c.model, "")
+			call.Prompt.Images = []work.Image{{MediaType: "image/png", Data: []byte("picture")}}
 			if _, err := Ask[schema.Findings](t.Context(), NewClient(Options{}), call, nil); err != nil {
 				t.Fatal(err)
 			}

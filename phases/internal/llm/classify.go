@@ -19,7 +19,11 @@ func anyOf(phrases ...string) *regexp.Regexp {
 // Providers disagree on the status for these causes, so their words decide.
 var (
 	emptyAccount = anyOf(`insufficient[_ ](quota|credit|balance|funds)`, `credit balance is too low`, `billing_(hard_limit|not_active)`,
-		`budget (has been )?exceeded`, `reached your specified API usage limits`)
+		`budget (has been )?exceeded`)
+	spendLimit   = anyOf(`spend(ing)?[_ ](limit|cap)`, `reached your specified (workspace )?API usage limits`, `key limit exceeded`)
+	dailyLimit   = anyOf(`PerDay`, `free-models-per-day`)
+	noWorkspace  = anyOf(`anthropic-workspace-id`)
+	noMemory     = anyOf(`requires more system memory`)
 	invalidKey   = anyOf(`API key (not valid|expired)`, `pass a valid API key`, `(invalid|incorrect)[_ ](x-)?api[_ -]key`)
 	unknownModel = anyOf(`model_not_found`, `not a valid model`, `(invalid|unknown)[_ ]model`, `DeploymentNotFound`, `model \S+ (was )?(not found|does not exist)`)
 	moderated    = anyOf(`moderation`, `content_(filter|policy)`)
@@ -70,6 +74,15 @@ func retryAfter(header http.Header, body string) *time.Duration {
 func classify(m Model, status int, body, said string) *failure {
 	limited := status == http.StatusTooManyRequests
 	switch {
+	case spendLimit.MatchString(body):
+		return &failure{fatal: true, cause: fmt.Errorf(
+			"the account for %s has reached its spend limit (%s); raise it with the provider or choose another --model", m, said)}
+	case limited && dailyLimit.MatchString(body):
+		return &failure{fatal: true, cause: fmt.Errorf("%s has reached its daily limit (%s); run again tomorrow or choose another --model", m, said)}
+	case noWorkspace.MatchString(body):
+		return &failure{fatal: true, cause: fmt.Errorf("%w: %s refused access (%s); set %s to the key's workspace", ErrKey, m, said, workspaceVar)}
+	case noMemory.MatchString(body):
+		return &failure{fatal: true, cause: fmt.Errorf("%s does not fit in memory (%s); set a lower `context` in your review.yml or choose a smaller --model", m, said)}
 	case status == http.StatusPaymentRequired || emptyAccount.MatchString(body):
 		return &failure{fatal: true, cause: fmt.Errorf("the account for %s has no credit (%s); add some or choose another --model", m, said)}
 	case status < http.StatusInternalServerError && moderated.MatchString(body):
@@ -78,7 +91,11 @@ func classify(m Model, status int, body, said string) *failure {
 		return &failure{fatal: true, cause: fmt.Errorf("%w: %s refused access (%s); check %s",
 			ErrKey, m, said, cmp.Or(m.provider.keyVar, "the server's settings"))}
 	case status == http.StatusNotFound || unknownModel.MatchString(body):
-		failed := &failure{fatal: true, cause: fmt.Errorf("%s was not found at %s (%s); check the model's name and the URL", m, m.host(), said)}
+		next := "check the model's name and the URL"
+		if m.provider.backend == (ollamaBackend{}) {
+			next += ", or run `ollama pull " + m.name + "`"
+		}
+		failed := &failure{fatal: true, unknown: true, cause: fmt.Errorf("%s was not found at %s (%s); %s", m, m.host(), said, next)}
 		if unroutable.MatchString(body) {
 			failed.refusal = body
 		}

@@ -60,6 +60,7 @@ type shared struct {
 	mu      sync.Mutex
 	spent   usageTotal
 	models  map[string]*modelState
+	servers map[string]*server
 	unsaved error // why a reply could not be stored
 }
 
@@ -73,6 +74,7 @@ func NewClient(options Options) *Client {
 		budget:   &budget{limit: amount{cmp.Or(options.MaxTokens, DefaultMaxTokens), options.MaxCost}},
 		observer: cmp.Or[Observer](options.Observer, unobserved{}),
 		models:   map[string]*modelState{},
+		servers:  map[string]*server{},
 	}}
 }
 
@@ -126,9 +128,18 @@ func (c *Client) stateOf(m Model) *modelState {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.models[m.String()] == nil {
-		c.models[m.String()] = &modelState{pace: newPace(c.jobs), dialect: m.firstDialect()}
+		c.models[m.String()] = &modelState{pace: newPace(c.jobs), server: c.serverOf(m), dialect: m.firstDialect()}
 	}
 	return c.models[m.String()]
+}
+
+// serverOf needs the lock held.
+func (c *Client) serverOf(m Model) *server {
+	address := cmp.Or(m.provider.baseURL, m.provider.name)
+	if c.servers[address] == nil {
+		c.servers[address] = newServer(m.provider, c.jobs)
+	}
+	return c.servers[address]
 }
 
 // Jobs is the most calls that may be in flight.

@@ -63,7 +63,11 @@ func Converse[R schema.Reply](ctx context.Context, c *Client, call Call, sense f
 	}
 	key, asked := call.Key(), false
 	defer func() {
-		if asked {
+		switch {
+		case !asked:
+		case errors.Is(err, ErrKey): // every call would say the same, so the command says it once
+			c.observer.CallFinished(req.name, context.Canceled)
+		default:
 			c.observer.CallFinished(req.name, err)
 		}
 	}()
@@ -78,7 +82,7 @@ func Converse[R schema.Reply](ctx context.Context, c *Client, call Call, sense f
 		}
 		t, stored := c.load(key, accept)
 		if !stored {
-			asked = true
+			asked, req.final = true, lookUps == mostLookUps
 			req, t, err = c.askUntilAccepted(ctx, req, accept)
 		}
 		exchange.Discarded = append(exchange.Discarded, t.discarded...)
@@ -124,10 +128,13 @@ func (c Call) request(schemaName string) (request, error) {
 		system:     c.Prompt.System,
 		messages:   []message{{role: user, text: joinPresent("\n\n", c.Prompt.Shared, c.Prompt.Task)}},
 		shared:     len(c.Prompt.Shared),
-		images:     c.Prompt.Images,
+		looksUp:    c.LookUp != nil,
 		schemaName: schemaName,
 		schema:     compact.Bytes(),
 		room:       c.Model.firstRoom(),
+	}
+	if len(c.Prompt.Images) > 0 && c.Model.seesImages() {
+		req.messages[0].images = c.Prompt.Images
 	}
 	if c.Long {
 		req.room = c.Model.mostRoom()
@@ -147,12 +154,13 @@ func (c *Client) askUntilAccepted(ctx context.Context, req request, accept func(
 	var t turn
 	m := req.model
 	for attempt := 1; ; attempt++ {
-		answer, err := c.send(ctx, req)
+		sent, answer, err := c.send(ctx, req)
 		if err != nil {
 			return req, t, err
 		}
+		req.messages, req.described = sent.messages, sent.described // the next turn extends what the model saw
 		t.content = masked(answer.content)
-		t.reply = message{role: assistant, text: secret.Mask(answer.content)}
+		t.reply = message{role: assistant, text: secret.Mask(answer.content), blocks: answer.blocks}
 		var problem, fatal error
 		switch {
 		case answer.refusal != "":
@@ -174,10 +182,11 @@ func (c *Client) askUntilAccepted(ctx context.Context, req request, accept func(
 				return req, t, nil
 			}
 			if schema.Validate(req.schemaName, []byte(answer.content)) != nil {
-				c.stateOf(m).step(schemaInPrompt) // the endpoint does not enforce it
+				c.stateOf(m).accept(m, form{dialect: schemaInPrompt}) // the endpoint does not enforce it
 			}
 			problem = errors.New(m.quote(rejection.Error()))
 			req = req.followedBy(t.reply, req.repair(rejection))
+			req.described = true
 		}
 		t.discarded = append(t.discarded, t.reply.text)
 		if fatal != nil {

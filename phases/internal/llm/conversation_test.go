@@ -118,7 +118,7 @@ func TestFailures(t *testing.T) {
 		"no quota":      {`"status":429,"body":{"error":{"type":"insufficient_quota"}}`, "no credit", nil, 1, true},
 		"402 in a 200":  {`"body":{"error":{"code":402,"message":"pay"}}`, "no credit (HTTP 402: pay)", nil, 1, true},
 		"unknown model": {`"status":404`, "check the model's name", nil, 1, true},
-		"bad request":   {`"status":400,"body":{"error":"no"}`, "rejected the request (HTTP 400: no)", nil, 1, false},
+		"bad request":   {`"status":400,"body":{"error":"no"}`, "rejected the request (HTTP 400: no)", nil, 10, false},
 		"overflow":      {`"status":400,"body":{"error":{"code":"context_length_exceeded"}}`, "prompt", ErrTooLarge, 1, false},
 		"outage":        {`"status":502,"body":"<html>down</html>"`, "down", nil, 4, false},
 		"error in 200":  {`"body":{"error":{"message":"upstream"}}`, "upstream", nil, 4, false},
@@ -180,7 +180,7 @@ func TestRecovery(t *testing.T) {
 
 func TestSilentlyShortenedPrompt(t *testing.T) {
 	_, call := scripted(t, files{"any.json": fault(`"body":{"choices":[{"message":{"content":"{}"}}],"usage":{"prompt_tokens":4096}}`)})
-	call.Model.provider.cutsPrompts, call.Prompt.Shared = true, strings.Repeat("word ", 8000)
+	call.Prompt.Shared = strings.Repeat("\t\t\ttotal == all;\n", 1100) // a quarter more than was counted
 	if err := ask(t.Context(), NewClient(Options{}), call); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}

@@ -31,6 +31,7 @@ type failure struct {
 	cause      error
 	retries    int            // how many are worth making
 	fatal      bool           // no other call to this model will do better
+	unknown    bool           // the provider has no such model
 	retryAfter *time.Duration // if the response stated one
 	limited    bool           // by a rate limit
 	slow       bool           // past --timeout
@@ -102,11 +103,22 @@ func responseFailure(m Model, status int, header http.Header, body []byte) *fail
 		failed = &failure{fatal: true, cause: fmt.Errorf("%s redirects to %s, where its key is not sent; if you trust that address, make it the base URL",
 			m, m.quote(header.Get("Location")))}
 	}
+	// Some servers refuse an image with a 404 or a 500.
+	if failed.refusal == "" && !errors.Is(failed, ErrKey) && imageWords.MatchString(said) {
+		failed.refusal = said
+	}
 	failed.retryAfter = retryAfter(header, string(body))
 	return failed
 }
 
+func oversize(m Model) *failure {
+	return &failure{cause: fmt.Errorf("%s sent a reply of more than 4 MiB; check its address or choose another --model", m)}
+}
+
 func networkFailure(m Model, err error) *failure {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return oversize(m)
+	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		return &failure{retries: 1, fatal: true, cause: fmt.Errorf(
 			"cannot reach %s at %s (%w); check the address and that the server is running", m, m.host(), op.Err)}

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// pace limits one model's requests in flight. A rate limit halves their number and
-// pauses them all; each answer then wins back part of a request.
+// pace limits the requests in flight to one model or server. A rate limit or a timeout
+// halves their number, and each answer wins back part of a request.
 type pace struct {
 	mu          sync.Mutex
 	most, limit float64
@@ -19,8 +19,8 @@ type pace struct {
 
 func newPace(jobs int) *pace { return &pace{most: float64(jobs), limit: float64(jobs)} }
 
-// enter waits for a turn, and returns when it began.
-func (p *pace) enter(ctx context.Context) (time.Time, error) {
+// enter waits for a turn.
+func (p *pace) enter(ctx context.Context) error {
 	for {
 		p.mu.Lock()
 		pause, freed := time.Until(p.resumeAt), p.freed.next()
@@ -30,7 +30,7 @@ func (p *pace) enter(ctx context.Context) (time.Time, error) {
 		}
 		p.mu.Unlock()
 		if admitted {
-			return time.Now(), nil
+			return nil
 		}
 		var resumed <-chan time.Time
 		if pause > 0 {
@@ -40,7 +40,7 @@ func (p *pace) enter(ctx context.Context) (time.Time, error) {
 		case <-resumed:
 		case <-freed:
 		case <-ctx.Done():
-			return time.Time{}, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }
@@ -66,6 +66,16 @@ func (p *pace) slow(began time.Time, pause time.Duration) int {
 		p.resumeAt = resumeAt
 	}
 	return int(p.limit)
+}
+
+// thin halves the requests in flight after one of them has left, and reports whether it had company.
+func (p *pace) thin(began time.Time) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !began.Before(p.slowedAt) && p.running > 0 {
+		p.limit, p.slowedAt = max(1, float64(p.running+1)/2), time.Now()
+	}
+	return began.Before(p.slowedAt)
 }
 
 // signal wakes all who wait. Unlike with sync.Cond, they can be cancelled. Its owner's lock guards it.

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -42,11 +41,12 @@ func Discover(ctx context.Context, getenv func(string) string, own []schema.Prov
 		case p.keyVar != "" && d.env(p.keyVar) != "":
 			finds.Keys = append(finds.Keys, p.keyVar)
 		case p.keyVar == "" && !isAgent && p.isWorthAsking():
-			names := listModels(ctx, p.baseURL)
+			names := listModels(ctx, Model{provider: p})
 			if len(names) == 0 {
 				finds.Silent = append(finds.Silent, p.name)
 			}
-			for _, name := range names {
+			const mostModels = 20
+			for _, name := range names[:min(len(names), mostModels)] {
 				finds.Models = append(finds.Models, p.name+":"+name)
 			}
 		}
@@ -68,29 +68,35 @@ func (p provider) isWorthAsking() bool {
 	return p.local || err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }
 
-// listModels returns the chat models that a server offers, or none if it does not answer in time.
-func listModels(ctx context.Context, baseURL string) []string {
-	const patience, mostModels = 2 * time.Second, 20
+// listModels returns the chat models at a model's endpoint, or none if it does not answer in time.
+func listModels(ctx context.Context, at Model) []string {
+	const patience = 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	address, _ := url.JoinPath(baseURL, "models") // a bad one fails below
+	address := at.baseURL() + "v1/models"
+	if at.provider.backend == (chatBackend{}) {
+		address = at.baseURL() + "models"
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil
 	}
-	response, err := http.DefaultClient.Do(request)
+	if at.provider.backend == (messagesBackend{}) {
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+	}
+	to := &endpoint{model: at, call: "models"}
+	response, err := to.Do(request)
 	if err != nil {
 		return nil
 	}
-	defer func() { _ = response.Body.Close() }()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	_ = response.Body.Close()
 	var names []string
-	for _, id := range gjson.GetBytes(body, "data.#.id").Array() {
+	for _, id := range gjson.GetBytes(to.whole, "data.#.id").Array() {
 		if id.Str != "" && !strings.Contains(id.Str, "embed") {
 			names = append(names, id.Str)
 		}
 	}
-	return names[:min(len(names), mostModels)]
+	return names
 }
 
 // Probe makes one small call with the schema that reviewers answer in.

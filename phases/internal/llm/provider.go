@@ -13,6 +13,60 @@ import (
 	"gh-review/schema"
 )
 
+// provider is where models are served: an endpoint, or an agent, which has no URL.
+type provider struct {
+	name     string // empty for the endpoint in GH_REVIEW_BASE_URL
+	backend  backend
+	baseURL  string
+	keyVar   string
+	local    bool            // free, with a small context, and slow
+	caches   bool            // takes requests for prompt caching
+	streams  bool            // a chat endpoint that is asked to, so that the start of its answer can be seen
+	settings schema.Provider // from the user's file
+}
+
+const openRouter = "openrouter"
+
+var providers = []provider{
+	{name: "openai", backend: chatBackend{}, baseURL: "https://api.openai.com/v1/", keyVar: openAIKeyVar, caches: true, streams: true},
+	{name: "anthropic", backend: messagesBackend{}, baseURL: "https://api.anthropic.com/v1/", keyVar: anthropicKeyVar, caches: true},
+	{name: openRouter, backend: chatBackend{}, baseURL: "https://openrouter.ai/api/v1/", keyVar: openRouterKeyVar, caches: true, streams: true},
+	{name: "gemini", backend: chatBackend{}, baseURL: "https://generativelanguage.googleapis.com/v1beta/openai/", keyVar: geminiKeyVar},
+	{name: "ollama", backend: ollamaBackend{}, baseURL: "http://localhost:11434/v1/", local: true},
+	{name: "llamacpp", backend: chatBackend{}, baseURL: "http://localhost:8080/v1/", local: true},
+	{name: "claude-cli", backend: claudeAgent},
+	{name: "copilot-cli", backend: copilotAgent},
+}
+
+// protocols is the values of a provider's api key.
+var protocols = map[string]backend{"chat": chatBackend{}, "messages": messagesBackend{}, "ollama": ollamaBackend{}}
+
+func (p provider) isAgent() bool {
+	_, isAgent := p.backend.(*agent)
+	return isAgent
+}
+
+// isVendor reports whether it is one of the built-in hosted providers, wherever the user has moved it.
+func (p provider) isVendor() bool {
+	return slices.ContainsFunc(providers, func(builtIn provider) bool { return builtIn.name == p.name && builtIn.keyVar != "" })
+}
+
+// cutsPrompts reports whether it shortens a long prompt and reports no error.
+func (p provider) cutsPrompts() bool { return p.name == "ollama" && p.backend == chatBackend{} }
+
+// speak sets the protocol, and what follows from it.
+func (p *provider) speak(protocol backend) {
+	switch protocol.(type) {
+	case messagesBackend:
+		p.caches = true
+	case ollamaBackend:
+		p.caches, p.local = false, p.local || p.keyVar == ""
+	case chatBackend:
+		p.caches = p.caches && p.backend == protocol
+	}
+	p.backend = protocol
+}
+
 // directory is every provider of a run, and the environment that holds their keys.
 type directory struct {
 	providers []provider
@@ -23,7 +77,11 @@ type directory struct {
 func newDirectory(getenv func(string) string, own []schema.Provider) (directory, error) {
 	d := directory{slices.Clone(providers), getenv}
 	if host := d.env("OLLAMA_HOST"); host != "" {
-		d.find("ollama").baseURL = ollamaURL(host)
+		ollama := d.find("ollama")
+		ollama.baseURL = ollamaURL(host)
+		if strings.HasSuffix(strings.TrimRight(host, "/"), "/v1") { // it names the chat endpoint, and there may be no other
+			ollama.speak(chatBackend{})
+		}
 	}
 	for _, settings := range own {
 		if err := d.add(settings); err != nil {
@@ -59,6 +117,15 @@ func (d *directory) add(settings schema.Provider) error {
 		return errors.New("it is listed twice: keep one entry")
 	}
 	p.settings, p.baseURL, p.keyVar = settings, cmp.Or(settings.BaseURL, p.baseURL), cmp.Or(settings.KeyEnv, p.keyVar)
+	switch {
+	case p.isAgent() && settings.API != "":
+		return errors.New("it is a program, so it has no api")
+	case settings.API != "":
+		p.speak(protocols[settings.API])
+	case settings.BaseURL != "" && !p.isAgent():
+		p.speak(chatBackend{})
+		p.streams = false
+	}
 	if settings.PromptCache != nil {
 		p.caches = *settings.PromptCache
 	}
@@ -75,6 +142,8 @@ func check(p schema.Provider) error {
 	switch {
 	case !plainName.MatchString(p.Name):
 		return errors.New("a name may hold only letters, digits, dots, dashes and underscores")
+	case p.API != "" && protocols[p.API] == nil:
+		return errors.New("api must be chat, messages or ollama")
 	case p.BaseURL != "" && !isWebURL(p.BaseURL):
 		return errors.New("base_url is not an http or https URL: write it like http://localhost:8000/v1")
 	case !variableName.MatchString(p.KeyEnv):
@@ -128,9 +197,10 @@ func (m Model) configured() Model {
 	if i := slices.IndexFunc(p.Models, func(entry schema.ProviderModel) bool { return entry.Name == m.name }); i >= 0 {
 		own = p.Models[i]
 	}
-	m.context, m.effort, m.images = cmp.Or(own.Context, p.Context, m.context), cmp.Or(own.Effort, p.Effort), cmp.Or(own.Images, p.Images)
+	m.context, m.effort, m.images = cmp.Or(own.Context, p.Context, m.context), cmp.Or(own.Effort, p.Effort, m.effort), cmp.Or(own.Images, p.Images)
 	if set := cmp.Or(own.Price, p.Price); set != nil {
-		m.price = price{true, *set.Input, *set.Output}
+		const readShare, writeShare = 0.1, 1.25 // the usual ones
+		m.price = &price{Input: *set.Input, Output: *set.Output, Read: readShare * *set.Input, Write: writeShare * *set.Input}
 	}
 	return m
 }
@@ -140,6 +210,9 @@ func (d *directory) connect(p provider, name string) (Model, error) {
 	m := newModel(p, name, d.env(p.keyVar)).configured()
 	if p.keyVar != "" && m.key == "" {
 		return Model{}, fmt.Errorf("%w: set %s to use %s", ErrKey, p.keyVar, m)
+	}
+	if workspace := d.env(workspaceVar); workspace != "" && p.name == "anthropic" && p.backend == (messagesBackend{}) {
+		m.headers = append(m.headers, schema.Header{Name: "anthropic-workspace-id", Value: workspace})
 	}
 	for _, header := range p.settings.Headers {
 		if header.Value = cmp.Or(header.Value, d.env(header.ValueEnv)); header.Value == "" {

@@ -15,12 +15,14 @@ const (
 	openAIKeyVar     = "OPENAI_API_KEY"
 	anthropicKeyVar  = "ANTHROPIC_API_KEY"
 	openRouterKeyVar = "OPENROUTER_API_KEY"
+	geminiKeyVar     = "GEMINI_API_KEY"
+	workspaceVar     = "ANTHROPIC_WORKSPACE_ID"
 	baseURLVar       = "GH_REVIEW_BASE_URL"
 	customKeyVar     = "GH_REVIEW_API_KEY"
 )
 
 // ErrNoModel means that no flag, variable or key selects a model.
-var ErrNoModel = errors.New("no model is set: export " + anthropicKeyVar + ", " + openAIKeyVar + " or " +
+var ErrNoModel = errors.New("no model is set: export " + anthropicKeyVar + ", " + openAIKeyVar + ", " + geminiKeyVar + " or " +
 	openRouterKeyVar + ", or name one with --model PROVIDER:NAME")
 
 // Choice names the model of each role. An empty name leaves the role open.
@@ -68,9 +70,10 @@ func (r Roles) For(reviewer string, usual Model) Model {
 
 // The pinned models.
 const (
-	sonnet = "claude-sonnet-4-6"
-	opus   = "claude-opus-4-6"
-	gpt    = "gpt-5.4"
+	sonnet = "claude-sonnet-5-5"
+	opus   = "claude-opus-5-5"
+	gpt    = "gpt-6.1-sol"
+	gemini = "gemini-4-argon"
 )
 
 // DefaultRoles returns the pinned models without keys. They serve for an estimate, not for a call.
@@ -139,10 +142,13 @@ func (d *directory) pinned() Choice {
 	if d.hasKey("openai") {
 		choice.Second = "openai:" + gpt
 	}
-	if d.hasKey("openrouter") {
+	if d.hasKey(openRouter) {
 		choice = choice.or(Choice{
-			"openrouter:anthropic/claude-sonnet-4.6", "openrouter:openai/" + gpt, "openrouter:anthropic/claude-opus-4.6",
+			"openrouter:anthropic/claude-sonnet-5.5", "openrouter:openai/" + gpt, "openrouter:anthropic/claude-opus-5.5",
 		})
+	}
+	if choice == (Choice{}) && d.hasKey("gemini") { // only alone, so that code goes to no further vendor unasked
+		choice.Second = "gemini:" + gemini
 	}
 	return choice.or(Choice{choice.Second, choice.Adjudicator, choice.Second})
 }

@@ -16,37 +16,39 @@ const (
 	longestWait    = 2 * time.Minute
 )
 
-// send gets one completion. It steps down from what the model refuses, and retries what may pass.
-func (c *Client) send(ctx context.Context, req request) (completion, error) {
+// send gets one completion, and returns the request as it was sent. It steps down from what the model refuses, and retries what may pass.
+func (c *Client) send(ctx context.Context, req request) (request, completion, error) {
 	state := c.stateOf(req.model)
+	req.begun = state.prefixes.await(ctx, req)
+	defer req.begun()
+	var forms search
 	for retries := 0; ; {
-		began, err := state.pace.enter(ctx)
-		if err != nil {
-			return completion{}, err
-		}
-		sent, answer, err := c.inSlot(ctx, req)
-		state.pace.leave(err == nil)
-		if held, ok := errors.AsType[notSent](err); ok {
-			return answer, held.error
-		}
-		failed, isFailure := errors.AsType[*failure](err)
-		if !isFailure {
-			return answer, err
-		}
-		if again, news := state.learn(sent, failed); again {
-			if news != "" {
+		try := c.inTurn(ctx, req, forms.trial)
+		failed, isFailure := errors.AsType[*failure](try.err)
+		switch {
+		case try.err == nil:
+			for _, news := range state.accept(req.model, forms.trial) {
 				c.observer.CallWaiting(req.name, news)
 			}
+			return try.sent, try.answer, nil
+		case !isFailure || try.began.IsZero():
+			return req, completion{}, try.err
+		case state.makeRoom(try.sent, failed):
+			c.observer.CallWaiting(req.name, fmt.Sprintf("%s has less room than assumed; asking for a shorter reply", req.model))
+			continue
+		case failed.refusal != "" && state.stepDown(&forms, req, try.sent, failed):
+			continue
+		case failed.refusal != "" && failed.retries == 0:
+			failed = forms.first
+		case failed.slow && state.server.relieve(try.began):
+			c.observer.CallWaiting(req.name, fmt.Sprintf("%v; retrying with fewer calls at a time", failed))
 			continue
 		}
 		if retries >= failed.retries {
-			if failed.fatal {
-				state.giveUp(failed)
-			}
-			return answer, failed.final()
+			return req, completion{}, state.giveUp(ctx, req.model, failed)
 		}
-		if err := c.await(ctx, req, failed, failed.wait(retries), began); err != nil {
-			return answer, err
+		if err := c.await(ctx, req, failed, failed.wait(retries), try.began); err != nil {
+			return req, completion{}, err
 		}
 		retries++
 	}
@@ -64,45 +66,67 @@ func (c *Client) await(ctx context.Context, req request, failed *failure, wait t
 	return retry.Sleep(ctx, wait)
 }
 
-// inSlot fits a request to its model and sends it. Only this holds one of the --jobs
-// slots, so that a call that sleeps or looks code up keeps no other waiting.
-func (c *Client) inSlot(ctx context.Context, req request) (sent request, answer completion, err error) {
-	if err := c.slots.Acquire(ctx, 1); err != nil {
-		return req, answer, err
-	}
-	defer c.slots.Release(1)
-	sent, err = c.stateOf(req.model).adapt(req)
-	if err = cmp.Or(c.StoreError(), err); err != nil {
-		return sent, answer, notSent{err}
-	}
-	c.observer.CallStarted(req.name, req.model.String())
-	answer, err = c.attempt(ctx, sent)
-	return sent, answer, err
+// attempt is one request and what came of it.
+type attempt struct {
+	sent   request
+	began  time.Time // zero if it was held back: there is then nothing to learn, and nothing to retry
+	answer completion
+	err    error
 }
 
-// notSent is why a request was held back. There is nothing to learn from it, and nothing to retry.
-type notSent struct{ error }
+// inTurn fits a request to its model and sends it. Only this holds one of the --jobs
+// slots, so that a call that sleeps or looks code up keeps no other waiting.
+func (c *Client) inTurn(ctx context.Context, req request, trial form) (try attempt) {
+	state := c.stateOf(req.model)
+	for _, p := range []*pace{state.pace, state.server.pace} {
+		if err := p.enter(ctx); err != nil {
+			return attempt{err: err}
+		}
+		defer func() { p.leave(try.err == nil) }()
+	}
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return attempt{err: err}
+	}
+	defer c.slots.Release(1)
+	sent, err := state.adapt(req, trial)
+	if err = cmp.Or(c.StoreError(), err); err != nil {
+		return attempt{err: err}
+	}
+	c.observer.CallStarted(req.name, req.model.String())
+	try = attempt{sent: sent, began: time.Now()}
+	try.answer, try.err = c.withinLimits(ctx, sent)
+	return try
+}
 
-// attempt makes one request, within the budget and the time limit.
-func (c *Client) attempt(ctx context.Context, req request) (completion, error) {
+// withinLimits makes one request, within the budget and the time limit.
+func (c *Client) withinLimits(ctx context.Context, req request) (completion, error) {
 	held, err := c.budget.reserve(ctx, req)
 	if err != nil {
 		return completion{}, err
 	}
 	var used amount
 	defer func() { c.budget.settle(held, used) }()
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
+	limited, clock := c.stateOf(req.model).server.start(ctx, c.timeout, c.jobs)
+	release := req.begun
+	time.AfterFunc(longestLead, release)
+	req.begun = func() {
+		clock.begin()
+		release()
+	}
 	answer, err := req.model.provider.backend.complete(limited, req)
+	clock.stop(err == nil)
 	switch {
 	case err == nil:
 		used, answer.room = req.charge(answer), req.room
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.spent.add(req.model, answer.used)
+		if len(answer.content) > maxReplyBytes {
+			err = oversize(req.model)
+		}
 	case ctx.Err() != nil:
 		err = ctx.Err()
-	case limited.Err() != nil:
+	case errors.Is(context.Cause(limited), errTimeout):
 		err = &failure{retries: 1, retryAfter: new(time.Duration), slow: true, cause: fmt.Errorf("%s did not answer within %s", req.model, c.timeout)}
 	}
 	return answer, err

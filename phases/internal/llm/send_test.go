@@ -32,7 +32,7 @@ func TestPaceHalvesOnceAndRecovers(t *testing.T) {
 		t.Fatalf("limits %d and %d, want 4 and 4", first, second)
 	}
 	for range 30 {
-		if _, err := p.enter(t.Context()); err != nil {
+		if err := p.enter(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		p.leave(true)
@@ -45,7 +45,7 @@ func TestPaceHalvesOnceAndRecovers(t *testing.T) {
 func TestAnEstimatedCountIsNeverTruncation(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Repeat(rapid.StringN(1, 40, -1).Draw(t, "text"), rapid.IntRange(1, 4096).Draw(t, "times"))
-		req := request{messages: []message{{role: user, text: text}}, model: Model{provider: provider{cutsPrompts: rapid.Bool().Draw(t, "cuts")}}}
+		req := request{messages: []message{{role: user, text: text}}, model: Model{provider: provider{backend: chatBackend{}, name: rapid.SampledFrom([]string{"", "ollama", "openai"}).Draw(t, "provider")}}}
 		if req.wasShortened(len(text) / 4) {
 			t.Error("misfired")
 		}

@@ -1,19 +1,24 @@
 package llm
 
 import (
+	"context"
 	"fmt"
 	"sync"
 )
 
 // modelState is what a run has learned about one model, so that no other call has to find it out.
 type modelState struct {
-	pace *pace
+	pace     *pace
+	server   *server
+	prefixes prefixes
 
 	mu       sync.Mutex
 	dialect  dialect
 	limits   limits
 	overflow error // told of the limits
 	fatal    error
+	guessed  bool // every form was tried for one request, in vain
+	ending   sync.Once
 }
 
 // limits are in tokens, and 0 while unknown.
@@ -27,13 +32,14 @@ func lower(a, b int) int {
 }
 
 // adapt fits a request to the model, or says why it is not worth sending.
-func (s *modelState) adapt(req request) (request, error) {
+func (s *modelState) adapt(req request, trial form) (request, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.fatal != nil {
 		return req, s.fatal
 	}
-	req.dialect, req.room = s.dialect, lower(req.room, s.limits.reply)
+	req = req.in(s.dialect | trial.dialect)
+	req.room = lower(req.room, lower(s.limits.reply, trial.room))
 	prompt := req.leastTokens()
 	if s.limits.prompt > 0 && prompt > s.limits.prompt {
 		return req, s.overflow
@@ -48,13 +54,32 @@ func (s *modelState) adapt(req request) (request, error) {
 	return req, nil
 }
 
-// step adds steps to the dialect, and reports whether that was news.
-func (s *modelState) step(down dialect) bool {
+// accept remembers a form that was answered, and returns what the user has not yet heard of it.
+func (s *modelState) accept(m Model, f form) (news []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := s.dialect
-	s.dialect |= down
-	return s.dialect != before
+	for _, down := range stepsDown {
+		if f.dialect.has(down.step) && !s.dialect.has(down.step) {
+			news = append(news, fmt.Sprintf("%s refused a parameter; asking %s", m, down.instead))
+		}
+	}
+	if room := lower(s.limits.reply, f.room); room != s.limits.reply {
+		s.limits.reply = room
+		news = append(news, fmt.Sprintf("%s refused a parameter; asking for a reply of at most %d tokens", m, room))
+	}
+	s.dialect |= f.dialect &^ ofOneCall
+	return news
+}
+
+// stepDown moves a search on. Once guessing has failed for a model, only a refusal's words lead anywhere.
+func (s *modelState) stepDown(forms *search, req, sent request, refused *failure) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	req.dialect, req.room = s.dialect, lower(req.room, s.limits.reply)
+	mayGuess := !s.guessed && refused.retries == 0
+	found := forms.next(req, sent, refused, mayGuess)
+	s.guessed = s.guessed || mayGuess && !found
+	return found
 }
 
 func (s *modelState) limit(to limits, cause error) {
@@ -66,12 +91,23 @@ func (s *modelState) limit(to limits, cause error) {
 	}
 }
 
-func (s *modelState) giveUp(cause error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.fatal == nil {
-		s.fatal = cause
+// giveUp returns the error of a request that has no retry left. A fatal one also ends the model's other calls, in the same words.
+func (s *modelState) giveUp(ctx context.Context, m Model, failed *failure) error {
+	if !failed.fatal {
+		return failed.final()
 	}
+	s.ending.Do(func() {
+		last := *failed
+		if failed.unknown {
+			if other := m.successor(ctx); other != "" {
+				last.cause = fmt.Errorf("%w; if it is retired, a current one is %s", failed.cause, other)
+			}
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.fatal = &last
+	})
+	return s.fatalError()
 }
 
 func (s *modelState) fatalError() error {
@@ -80,23 +116,16 @@ func (s *modelState) fatalError() error {
 	return s.fatal
 }
 
-// learn reports whether a failed request will now be sent differently, and what the user should hear of that.
-func (s *modelState) learn(sent request, failed *failure) (again bool, news string) {
-	if failed.limits != (limits{}) {
-		s.limit(failed.limits, failed)
-		next, err := s.adapt(sent)
-		roomToBlame := failed.limits.reply > 0 || sent.leastTokens()*3/2+sent.room > failed.limits.total
-		// Once the room is within the limit, only a smaller prompt can help.
-		if err == nil && next.room < sent.room && roomToBlame {
-			return true, fmt.Sprintf("%s has less room than assumed; asking for a reply of at most %d tokens", sent.model, next.room)
-		}
-		return false, ""
+// makeRoom learns the limits that a failure states, and reports whether a shorter reply may now fit.
+func (s *modelState) makeRoom(sent request, failed *failure) bool {
+	if failed.limits == (limits{}) {
+		return false
 	}
-	down, found := sent.dialect.nextStep(failed.refusal)
-	if found && s.step(down.step) {
-		news = fmt.Sprintf("%s refused a parameter; asking %s from now on", sent.model, down.instead)
-	}
-	return found, news
+	s.limit(failed.limits, failed)
+	next, err := s.adapt(sent, form{})
+	// Once the room is within the limit, only a smaller prompt can help.
+	roomToBlame := failed.limits.reply > 0 || sent.leastTokens()*3/2+sent.room > failed.limits.total
+	return err == nil && next.room < sent.room && roomToBlame
 }
 
 // leastTokens is a low estimate of the prompt's size. A run of one character, such as indentation, counts once.
@@ -119,18 +148,23 @@ func (r request) wasShortened(counted int) bool {
 	switch {
 	case counted <= 0:
 		return false
-	case counted >= smallestWindow && (counted&(counted-1) == 0 || counted&(counted+1) == 0): // a window, filled to the brim
+	case counted >= smallestWindow && isBrim(counted) && !r.model.provider.isVendor():
+		return counted < r.size()/4
+	case counted >= smallestWindow && (isBrim(counted) || counted%1024 == 0 || counted%1000 == 0):
 		return counted < sent*9/10
-	case r.model.provider.cutsPrompts:
+	case r.model.provider.cutsPrompts():
 		return counted < sent*2/3
 	}
 	return counted >= smallestWindow && counted < sent/2
 }
 
+// isBrim reports whether a count is that of a usual window, filled to its last token or all but.
+func isBrim(counted int) bool { return counted&(counted-1) == 0 || counted&(counted+1) == 0 }
+
 func (r request) shortened(counted int) error {
 	next := "give the server a larger context, or set `context` for it in your review.yml"
-	if r.model.provider.cutsPrompts {
-		next = fmt.Sprintf("restart it with OLLAMA_CONTEXT_LENGTH=%d", r.model.context)
+	if r.model.provider.cutsPrompts() {
+		next = fmt.Sprintf("set `api: ollama` for it in your review.yml, or restart it with OLLAMA_CONTEXT_LENGTH=%d", r.model.context)
 	}
 	return fmt.Errorf("%w: %s read only %d tokens of the prompt; %s", ErrTooLarge, r.model, counted, next)
 }

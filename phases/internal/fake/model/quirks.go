@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,18 +9,25 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // quirks is how one model differs from a flawless endpoint. It is the form of quirks/MODEL.json.
 type quirks struct {
-	Refuses  []string  `json:"refuses"`  // parameters, or types of response_format
-	Ignores  bool      `json:"ignores"`  // response_format
-	Context  int       `json:"context"`  // tokens, beyond which the prompt and the room for a reply overflow
-	Overflow *response `json:"overflow"` // what is then sent
-	CutsAt   int       `json:"cuts_at"`  // tokens, beyond which the prompt is silently dropped
-	Always   *response `json:"always"`   // a fault for every request
-	Chaos    int       `json:"chaos"`    // a seed: 30% of requests fail for passing reasons
+	Refuses  []string  `json:"refuses"`   // parameters, or types of response_format
+	Demands  []string  `json:"demands"`   // parameters
+	MostRoom int       `json:"most_room"` // tokens that a reply may be given
+	Says     string    `json:"says"`      // the words of every such refusal
+	Parts    bool      `json:"parts"`     // content is a list of parts
+	Takes    int       `json:"takes"`     // milliseconds for each request, one request at a time
+	Ignores  bool      `json:"ignores"`   // response_format
+	Context  int       `json:"context"`   // tokens, beyond which the prompt and the room for a reply overflow
+	Overflow *response `json:"overflow"`  // what is then sent
+	CutsAt   int       `json:"cuts_at"`   // tokens, beyond which the prompt is silently dropped
+	Always   *response `json:"always"`    // a fault for every request
+	Chaos    int       `json:"chaos"`     // a seed: 30% of requests fail for passing reasons
 }
 
 func (s *Server) quirksOf(model string) (q quirks, err error) {
@@ -38,11 +46,15 @@ func (s *Server) answer(req Request, nth int, asked chat) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	for _, parameter := range q.Refuses {
-		if strings.Contains(string(req.Body), `"`+parameter+`"`) {
-			return response{}, fmt.Errorf("'%s' is not supported with this model", parameter)
-		}
+	if refusal := q.refusal(req, asked); refusal != "" {
+		return response{}, errors.New(cmp.Or(q.Says, refusal))
 	}
+	if q.Takes > 0 {
+		s.queue.Lock()
+		time.Sleep(time.Duration(q.Takes) * time.Millisecond)
+		s.queue.Unlock()
+	}
+	q.CutsAt = cmp.Or(q.CutsAt, asked.cutsAt)
 	size := len(req.Prompt) / 4
 	switch fault, struck := q.chaos(req.Name, nth); {
 	case q.Always != nil:
@@ -59,10 +71,25 @@ func (s *Server) answer(req Request, nth int, asked chat) (response, error) {
 		return answer, err
 	}
 	answer, err := s.script(req.Name, nth, asked)
+	answer.inParts = q.Parts
 	if err == nil && q.Chaos != 0 {
 		err = s.notePaid(fmt.Sprint(q.Chaos, req.Name, req.Model, asked.question()), req.Name)
 	}
 	return answer, err
+}
+
+func (q quirks) refusal(req Request, asked chat) string {
+	has := func(parameter string) bool { return strings.Contains(string(req.Body), `"`+parameter+`"`) }
+	if i := slices.IndexFunc(q.Refuses, has); i >= 0 {
+		return fmt.Sprintf("'%s' is not supported with this model", q.Refuses[i])
+	}
+	if i := slices.IndexFunc(q.Demands, func(parameter string) bool { return !has(parameter) }); i >= 0 {
+		return fmt.Sprintf("'%s' must be set for this model", q.Demands[i])
+	}
+	if q.MostRoom > 0 && asked.MaxCompletionTokens+asked.MaxTokens > q.MostRoom {
+		return "too much was asked for"
+	}
+	return ""
 }
 
 var atOnce = map[string]string{"Retry-After": "0"}

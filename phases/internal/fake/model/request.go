@@ -2,27 +2,37 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+
+	"gh-review/schema"
 )
 
 // chat has only the parameters that the product may send, so decoding refuses the others.
+// A request in another protocol is turned into one.
 type chat struct {
-	Model    string `json:"model"`
-	Messages []struct {
-		Role    string      `json:"role"`
-		Content messageText `json:"content"`
-	} `json:"messages"`
-	MaxCompletionTokens int    `json:"max_completion_tokens"`
-	MaxTokens           int    `json:"max_tokens"`
-	ReasoningEffort     string `json:"reasoning_effort"`
-	PromptCacheKey      string `json:"prompt_cache_key"`
-	ResponseFormat      struct {
+	Model               string                `json:"model"`
+	Messages            []message             `json:"messages"`
+	MaxCompletionTokens int                   `json:"max_completion_tokens"`
+	MaxTokens           int                   `json:"max_tokens"`
+	ReasoningEffort     string                `json:"reasoning_effort"`
+	PromptCacheKey      string                `json:"prompt_cache_key"`
+	PromptCacheOptions  struct{ Mode string } `json:"prompt_cache_options"`
+	Stream              bool                  `json:"stream"`
+	StreamOptions       *struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	Provider struct {
+		RequireParameters bool `json:"require_parameters"`
+	} `json:"provider"`
+	ResponseFormat struct {
 		Type       string `json:"type"`
 		JSONSchema struct {
 			Name   string `json:"name"`
@@ -30,18 +40,38 @@ type chat struct {
 			Schema *shape `json:"schema"`
 		} `json:"json_schema"`
 	} `json:"response_format"`
+
+	caching caching
+	thinks  bool
+	cutsAt  int // tokens, beyond which the prompt is dropped
+}
+
+type message struct {
+	Role    string      `json:"role"`
+	Content messageText `json:"content"`
 }
 
 // messageText is what a message says, with a line such as "[image/png]" for each image.
-type messageText string
+type messageText []segment
+
+func (c messageText) String() string {
+	var text strings.Builder
+	for _, s := range c {
+		text.WriteString(s.text)
+	}
+	return text.String()
+}
 
 func (c *messageText) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(c)) == nil {
+	var whole string
+	if json.Unmarshal(data, &whole) == nil {
+		*c = messageText{{text: whole}}
 		return nil
 	}
 	var parts []struct {
 		Type, Text string
 		Breakpoint struct{ Mode string } `json:"prompt_cache_breakpoint"`
+		Control    struct{ Type string } `json:"cache_control"`
 		Image      struct{ URL string }  `json:"image_url"`
 	}
 	if err := decodeStrictly(data, &parts); err != nil {
@@ -51,9 +81,9 @@ func (c *messageText) UnmarshalJSON(data []byte) error {
 		mediaType, _, inline := strings.Cut(strings.TrimPrefix(part.Image.URL, "data:"), ";base64,")
 		switch {
 		case part.Type == "text":
-			*c += messageText(part.Text)
+			*c = append(*c, segment{part.Text, part.Breakpoint.Mode == "explicit" || part.Control.Type == "ephemeral"})
 		case part.Type == "image_url" && inline:
-			*c += messageText("[" + mediaType + "]\n")
+			*c = append(*c, segment{text: "[" + mediaType + "]\n"})
 		default:
 			return errors.New("a part must be text or an inline image")
 		}
@@ -81,11 +111,20 @@ func decodeStrictly(data []byte, into any) error {
 // describedSchema finds the name and the schema in a prompt that spells them out.
 var describedSchema = regexp.MustCompile("`(\\w+)` schema, and nothing else\\.\n(\\{.*)")
 
-func parseChat(body []byte) (chat, error) {
-	var c chat
-	if err := decodeStrictly(body, &c); err != nil {
-		return c, fmt.Errorf("unsupported request: %w", err)
+// setSchema is for a protocol whose schemas have no name. It finds the product's by its shape.
+func (c *chat) setSchema(kind string, given *shape) {
+	format := &c.ResponseFormat.JSONSchema
+	c.ResponseFormat.Type, format.Name, format.Strict, format.Schema = kind, "reply", true, given
+	for name, value := range schema.Catalog {
+		var known *shape
+		if _, isReply := value.(schema.Reply); isReply && json.Unmarshal(schema.JSON(name), &known) == nil && reflect.DeepEqual(known, given) {
+			format.Name = name
+		}
 	}
+}
+
+// checked refuses what no protocol takes.
+func (c chat) checked() (chat, error) {
 	format := &c.ResponseFormat.JSONSchema
 	if described := describedSchema.FindStringSubmatch(c.prompt()); described != nil && c.ResponseFormat.Type != "json_schema" {
 		c.ResponseFormat.Type, format.Name, format.Strict = "json_schema", described[1], true
@@ -103,7 +142,7 @@ func parseChat(body []byte) (chat, error) {
 	case format.Schema == nil || format.Schema.Type != "object":
 		return c, errors.New("the schema's root must be an object")
 	}
-	return c, format.Schema.check(format.Name)
+	return c, cmp.Or(format.Schema.check(format.Name), c.checkMarks())
 }
 
 func (s *shape) check(path string) error {
@@ -127,10 +166,18 @@ func (s *shape) check(path string) error {
 	return nil
 }
 
+func (c chat) segments() []segment {
+	var all []segment
+	for _, message := range c.Messages {
+		all = append(all, message.Content...)
+	}
+	return all
+}
+
 func (c chat) prompt() string {
 	var texts []string
 	for _, message := range c.Messages {
-		texts = append(texts, string(message.Content))
+		texts = append(texts, message.Content.String())
 	}
 	return strings.Join(texts, "\n\n")
 }
@@ -139,7 +186,7 @@ func (c chat) prompt() string {
 func (c chat) question() string {
 	for _, message := range c.Messages {
 		if message.Role == "user" {
-			return string(message.Content)
+			return message.Content.String()
 		}
 	}
 	return ""

@@ -1,15 +1,19 @@
-// Package model is a scripted OpenAI-compatible endpoint for tests and the demo.
+// Package model is a scripted model for tests and the demo. It speaks Chat Completions,
+// Anthropic's Messages API and Ollama's, and refuses and caches as their vendors describe.
 //
 // It answers from files in a folder, which it reads for each request. For the
 // call review/T1/logic it tries the names review.T1.logic, review.logic,
 // review.T1, review and any, in that order:
 //
 //	NAME.json    a reply, whose missing fields are filled from the request's schema
-//	NAME.json    or {"fault": {...}}: status, headers, body, finish_reason, content, refusal, hang, drop, prompt_tokens, padding
+//	NAME.json    or {"fault": {...}}: status, headers, body, finish_reason, content, refusal, hang, drop, prompt_tokens, padding,
+//	             unfinished, stream_error
 //	NAME.txt     content to send verbatim
 //	NAME.2.json  (or .txt) takes precedence for the second request of a call, and so on
 //	key          the API key to demand, if any
-//	quirks/MODEL.json  (or any.json) what a model does whatever the call: refuses, ignores, context, overflow, cuts_at, always, chaos
+//	models       the ids to list, if any
+//	quirks/MODEL.json  (or any.json) what a model does whatever the call: refuses, demands, most_room, says,
+//	             parts, takes, ignores, context, overflow, cuts_at, always, chaos
 //
 // Without a file there are no findings, every candidate is confirmed and every
 // item passes. In rulings and checks, an entry with "match": "text" answers each
@@ -18,6 +22,7 @@
 // The file log/calls gets a line "NAME MODEL" for each request, and
 // log/NAME.prompt holds a call's latest prompt and log/NAME.request its URL, headers
 // and body. Under chaos, log/paid-twice appears if a question is answered twice.
+// log/cached has the share of the reviewers' input tokens that came from the cache; removing it empties the cache.
 //
 // [Server.Unused] lists the replies and quirks that no request used.
 package model
@@ -31,6 +36,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -46,20 +52,23 @@ type Request struct {
 	URL     string
 }
 
-// Server answers chat completions. It is safe for concurrent use.
+// Server is the fake. It is safe for concurrent use.
 type Server struct {
-	dir string
+	dir   string
+	queue sync.Mutex
 
-	mu     sync.Mutex
-	calls  []Request
-	counts map[string]int
-	paid   map[string]bool
-	used   map[version]bool // false for one that was only noticed
+	mu        sync.Mutex
+	calls     []Request
+	counts    map[string]int
+	paid      map[string]bool
+	used      map[version]bool // false for one that was only noticed
+	cached    map[entry]bool
+	reviewers usage
 }
 
 // New returns a server that answers from the files in dir.
 func New(dir string) *Server {
-	return &Server{dir: dir, counts: map[string]int{}, paid: map[string]bool{}, used: map[version]bool{}}
+	return &Server{dir: dir, counts: map[string]int{}, paid: map[string]bool{}, used: map[version]bool{}, cached: map[entry]bool{}}
 }
 
 // Calls lists the requests so far, refused ones included.
@@ -69,18 +78,44 @@ func (s *Server) Calls() []Request {
 	return slices.Clone(s.calls)
 }
 
+// api is one protocol.
+type api interface {
+	parse(r *http.Request, body []byte) (chat, error)
+	key(r *http.Request) string
+	errorBody(status int, message string) any
+	write(w http.ResponseWriter, asked chat, r response, used usage)
+}
+
+func apiOf(r *http.Request) api {
+	switch path := r.URL.Path; {
+	case strings.HasSuffix(path, "/chat/completions"):
+	case strings.HasSuffix(path, "/v1/messages"), r.Host == anthropicHost:
+		return messagesAPI{}
+	case strings.HasSuffix(path, "/api/chat"):
+		return ollamaAPI{}
+	}
+	return chatAPI{r.Host}
+}
+
+var knownPath = regexp.MustCompile(`/chat/completions$|^/v1/messages$|^/api/chat$`)
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/chat/completions") {
-		writeError(w, http.StatusNotFound, "unknown URL: "+r.Method+" "+r.URL.Path)
+	api := apiOf(r)
+	refuse := func(status int, message string) { writeJSON(w, status, api.errorBody(status, message)) }
+	if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/v1/models") && s.listModels(w) {
+		return
+	}
+	if r.Method != http.MethodPost || !knownPath.MatchString(r.URL.Path) {
+		refuse(http.StatusNotFound, "unknown URL: "+r.Method+" "+r.URL.Path)
 		return
 	}
 	body, readErr := io.ReadAll(r.Body)
-	asked, invalid := parseChat(body)
+	asked, invalid := api.parse(r, body)
 	name := cmp.Or(r.Header.Get("X-Review-Call"), "call")
 	req := Request{name, asked.Model, r.Header.Clone(), asked.prompt(), body, r.URL.String()}
 	nth, logErr := s.record(req)
-	if !s.authorized(r) {
-		writeError(w, http.StatusUnauthorized, "Incorrect API key provided")
+	if key, err := os.ReadFile(filepath.Join(s.dir, "key")); err == nil && api.key(r) != strings.TrimSpace(string(key)) {
+		refuse(http.StatusUnauthorized, "Incorrect API key provided")
 		return
 	}
 	var answer response
@@ -90,19 +125,27 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case err != nil:
-		writeError(w, http.StatusBadRequest, err.Error())
+		refuse(http.StatusBadRequest, err.Error())
 	case answer.Drop:
 		panic(http.ErrAbortHandler)
 	case answer.Hang:
 		<-r.Context().Done()
 	default:
-		answer.write(w, asked)
+		s.write(w, api, name, asked, answer)
 	}
 }
 
-func (s *Server) authorized(r *http.Request) bool {
-	key, err := os.ReadFile(filepath.Join(s.dir, "key"))
-	return err != nil || r.Header.Get("Authorization") == "Bearer "+strings.TrimSpace(string(key))
+func (s *Server) listModels(w http.ResponseWriter) bool {
+	ids, err := s.use("models")
+	if err != nil {
+		return false
+	}
+	var models []object
+	for id := range strings.FieldsSeq(string(ids)) {
+		models = append(models, object{"id": id})
+	}
+	writeJSON(w, http.StatusOK, object{"data": models})
+	return true
 }
 
 // record logs a request and returns its number among those of the same name.
@@ -139,12 +182,18 @@ type response struct {
 	Hang         bool              `json:"hang"`
 	Drop         bool              `json:"drop"` // the connection
 	PromptTokens int               `json:"prompt_tokens"`
-	Padding      int               `json:"padding"` // blanks after the content
+	Padding      int               `json:"padding"`      // blanks after the content
+	Unfinished   bool              `json:"unfinished"`   // a stream ends after the content
+	StreamError  any               `json:"stream_error"` // and this is its last event
+
+	inParts bool
 }
 
 type object = map[string]any
 
-func (r response) write(w http.ResponseWriter, asked chat) {
+func (r response) text() string { return r.Content + strings.Repeat(" ", r.Padding) }
+
+func (s *Server) write(w http.ResponseWriter, api api, name string, asked chat, r response) {
 	for name, value := range r.Headers {
 		w.Header().Set(name, value)
 	}
@@ -157,29 +206,16 @@ func (r response) write(w http.ResponseWriter, asked chat) {
 	case r.Body != nil:
 		writeJSON(w, status, r.Body)
 	case status != http.StatusOK:
-		writeError(w, status, http.StatusText(status))
+		writeJSON(w, status, api.errorBody(status, http.StatusText(status)))
 	default:
-		writeJSON(w, status, r.completion(asked))
+		used := usage{input: cmp.Or(r.PromptTokens, len(asked.prompt())/4), output: len(r.Content) / 4}
+		used.read, used.written = s.useCache(asked)
+		if err := s.count(name, used); err != nil {
+			writeJSON(w, http.StatusBadRequest, api.errorBody(http.StatusBadRequest, err.Error()))
+			return
+		}
+		api.write(w, asked, r, used)
 	}
-}
-
-func (r response) completion(asked chat) object {
-	message := object{"role": "assistant", "content": r.Content + strings.Repeat(" ", r.Padding), "refusal": nil}
-	if r.Refusal != "" {
-		message["content"], message["refusal"] = nil, r.Refusal
-	}
-	input, output := cmp.Or(r.PromptTokens, len(asked.prompt())/4), len(r.Content)/4
-	return object{
-		"id":      "chatcmpl-scripted",
-		"object":  "chat.completion",
-		"model":   asked.Model,
-		"choices": []object{{"index": 0, "message": message, "finish_reason": cmp.Or(r.FinishReason, "stop")}},
-		"usage":   object{"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output},
-	}
-}
-
-func writeError(w http.ResponseWriter, status int, message string) {
-	writeJSON(w, status, object{"error": object{"message": message}})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
