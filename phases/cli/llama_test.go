@@ -21,28 +21,41 @@ import (
 	"gh-review/schema"
 )
 
-// TestLlama runs against a real llama.cpp server. Its model is untrained, so this says nothing about review quality.
-func TestLlama(t *testing.T) {
-	if _, err := exec.LookPath("llama-server"); err != nil && os.Getenv("CI") == "true" {
-		t.Fatalf("CI=true needs llama-server: %v", err)
+// needs skips a test without its program. CI must not pass by skipping.
+func needs(t *testing.T, program string) {
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "true" {
+		t.Fatalf("CI=true needs %s: %v", program, err)
 	} else if err != nil {
-		t.Skip("needs llama-server")
+		t.Skip("needs " + program)
 	}
-	roomy, cramped := startLlama(t, 32768), startLlama(t, 1024)
-	for name, shape := range schema.Catalog {
-		if _, isReply := shape.(schema.Reply); isReply {
-			t.Run("schema "+name, func(t *testing.T) { askLlama(t, roomy, name) })
-		}
-	}
+}
 
+// TestLlama runs against real servers. Their model is untrained, so this says nothing about review quality.
+func TestLlama(t *testing.T) {
 	project, bin := programs(t)
-	testscript.Run(t, testscript.Params{
-		Dir:  filepath.Join(project, "testdata", "llama"),
-		Cmds: scriptCommands(),
-		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "ROOMY="+roomy, "CRAMPED="+cramped)
-			return setUp(env, project, bin)
-		},
+	runScripts := func(t *testing.T, dir string, vars ...string) {
+		testscript.Run(t, testscript.Params{
+			Dir:  filepath.Join(project, "testdata", "llama", dir),
+			Cmds: scriptCommands(),
+			Setup: func(env *testscript.Env) error {
+				env.Vars = append(env.Vars, vars...)
+				return setUp(env, project, bin)
+			},
+		})
+	}
+	t.Run("llama.cpp", func(t *testing.T) {
+		needs(t, "llama-server")
+		roomy, cramped := startLlama(t, roomyContext), startLlama(t, 1024)
+		for name, shape := range schema.Catalog {
+			if _, isReply := shape.(schema.Reply); isReply {
+				t.Run("schema "+name, func(t *testing.T) { askLlama(t, roomy, name) })
+			}
+		}
+		runScripts(t, ".", "ROOMY="+roomy, "CRAMPED="+cramped)
+	})
+	t.Run("ollama", func(t *testing.T) {
+		needs(t, "ollama")
+		runScripts(t, "ollama", "OLLAMA_HOST="+startOllama(t))
 	})
 }
 
@@ -61,17 +74,54 @@ func askLlama(t *testing.T, baseURL, name string) {
 	}
 }
 
+// roomyContext holds a prompt and its look-ups, of which each byte is a token.
+const roomyContext = 131072
+
 // startLlama returns the base URL of a server that is ready.
 func startLlama(t *testing.T, contextTokens int) string {
-	dir, port := t.TempDir(), freePort(t)
-	if err := os.WriteFile(filepath.Join(dir, "random.gguf"), gguf.Model(uint32(contextTokens)), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var log bytes.Buffer
+	dir, port := modelFolder(t, contextTokens), freePort(t)
 	server := exec.CommandContext(t.Context(), "llama-server", "--model", "random.gguf", "--host", "127.0.0.1", "--port", port,
 		"--ctx-size", strconv.Itoa(contextTokens), "--parallel", "1", "--threads", "1",
 		"--offline", "--chat-template", "chatml", "--top-k", "0", "--top-p", "1", "--min-p", "0")
-	server.Dir, server.Env, server.Stderr = dir, []string{"HOME=" + dir}, &log
+	server.Dir, server.Env = dir, []string{"HOME=" + dir}
+	startServer(t, server, "http://127.0.0.1:"+port+"/health")
+	return "http://127.0.0.1:" + port + "/v1"
+}
+
+// startOllama returns the address of a server that has the model under the name random.
+func startOllama(t *testing.T) string {
+	dir, address := modelFolder(t, roomyContext), "127.0.0.1:"+freePort(t)
+	ollama := func(args ...string) *exec.Cmd {
+		command := exec.CommandContext(t.Context(), "ollama", args...)
+		command.Dir, command.Env = dir, []string{"HOME=" + dir, "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1"}
+		command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // so that it ends its runner
+		command.WaitDelay = 10 * time.Second
+		return command
+	}
+	startServer(t, ollama("serve"), "http://"+address)
+	const settings = "FROM ./random.gguf\nTEMPLATE \"{{ range .Messages }}{{ .Content }}{{ end }}\"\n" +
+		"PARAMETER num_thread 1\nPARAMETER top_k 0\nPARAMETER top_p 1\nPARAMETER repeat_penalty 1\n"
+	if err := write(filepath.Join(dir, "Modelfile"), settings); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := ollama("create", "random").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return address
+}
+
+func modelFolder(t *testing.T, contextTokens int) string {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "random.gguf"), gguf.Model(uint32(contextTokens)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// startServer returns once the server answers at the URL. It ends with the test.
+func startServer(t *testing.T, server *exec.Cmd, health string) {
+	var log bytes.Buffer
+	server.Stderr = &log
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -81,21 +131,19 @@ func startLlama(t *testing.T, contextTokens int) string {
 		close(ended)
 	}()
 	t.Cleanup(func() { <-ended })
-	address := "http://127.0.0.1:" + port
-	for deadline := time.After(longestRun); !isHealthy(address); {
+	for deadline := time.After(longestRun); !isHealthy(health); {
 		select {
 		case <-ended:
-			t.Fatalf("llama-server ended:\n%s", &log)
+			t.Fatalf("%s ended:\n%s", server.Path, &log)
 		case <-deadline:
-			t.Fatal("llama-server never became ready")
+			t.Fatalf("%s never became ready", server.Path)
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	return address + "/v1"
 }
 
-func isHealthy(address string) bool {
-	response, err := http.Get(address + "/health")
+func isHealthy(url string) bool {
+	response, err := http.Get(url)
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
 

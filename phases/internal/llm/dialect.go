@@ -100,7 +100,7 @@ func (r request) in(d dialect) request {
 			r.messages[i].blocks = nil
 		}
 	}
-	if d.has(schemaInPrompt|noJSONSchema) && !r.described {
+	if d.has(schemaInPrompt|noJSONSchema|noFormat) && !r.described {
 		r.messages[len(r.messages)-1].text += "\n\nReply with " + r.describeReply()
 		r.described = true
 	}

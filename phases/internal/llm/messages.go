@@ -23,7 +23,7 @@ func (messagesBackend) root(baseURL string) string {
 }
 
 func (messagesBackend) steps() dialect {
-	return noImages | noThoughts | noCacheMarks | noEffort | noJSONSchema
+	return noImages | noThoughts | noCacheMarks | noEffort | noFormat
 }
 
 func (messagesBackend) complete(ctx context.Context, req request) (completion, error) {
@@ -87,7 +87,7 @@ func (r request) messagesParams() anthropic.MessageNewParams {
 	for i := range r.messages {
 		params.Messages = append(params.Messages, r.messageParam(i))
 	}
-	if !r.dialect.has(noJSONSchema) {
+	if !r.dialect.has(noFormat) {
 		// The field's own type is a map, which would lose the order that the model answers in.
 		params.OutputConfig.SetExtraFields(map[string]any{"format": map[string]any{"type": "json_schema", "schema": r.schema}})
 	}

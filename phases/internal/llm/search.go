@@ -18,7 +18,8 @@ func (f form) and(other form) form { return form{f.dialect | other.dialect, lowe
 // search looks for a form of one request that its model accepts. Only the one that is answered is
 // remembered for the model, so neither a wrong guess nor one bad prompt weakens the other calls.
 type search struct {
-	trial   form // on top of what is known of the model
+	known   form // of the model when it began
+	trial   form // on top of that
 	guessed bool // the trial is no step that a refusal named
 	tried   []form
 	first   *failure // the refusal that began it

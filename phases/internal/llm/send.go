@@ -23,7 +23,7 @@ func (c *Client) send(ctx context.Context, req request) (request, completion, er
 	defer req.begun()
 	var forms search
 	for retries := 0; ; {
-		try := c.inTurn(ctx, req, forms.trial)
+		try := c.inTurn(ctx, req, &forms)
 		failed, isFailure := errors.AsType[*failure](try.err)
 		switch {
 		case try.err == nil:
@@ -76,7 +76,7 @@ type attempt struct {
 
 // inTurn fits a request to its model and sends it. Only this holds one of the --jobs
 // slots, so that a call that sleeps or looks code up keeps no other waiting.
-func (c *Client) inTurn(ctx context.Context, req request, trial form) (try attempt) {
+func (c *Client) inTurn(ctx context.Context, req request, forms *search) (try attempt) {
 	state := c.stateOf(req.model)
 	for _, p := range []*pace{state.pace, state.server.pace} {
 		if err := p.enter(ctx); err != nil {
@@ -88,7 +88,7 @@ func (c *Client) inTurn(ctx context.Context, req request, trial form) (try attem
 		return attempt{err: err}
 	}
 	defer c.slots.Release(1)
-	sent, err := state.adapt(req, trial)
+	sent, err := state.adapt(req, forms)
 	if err = cmp.Or(c.StoreError(), err); err != nil {
 		return attempt{err: err}
 	}

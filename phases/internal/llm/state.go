@@ -31,15 +31,22 @@ func lower(a, b int) int {
 	return min(a, b)
 }
 
+// known needs the lock held.
+func (s *modelState) known() form { return form{s.dialect, s.limits.reply} }
+
 // adapt fits a request to the model, or says why it is not worth sending.
-func (s *modelState) adapt(req request, trial form) (request, error) {
+func (s *modelState) adapt(req request, forms *search) (request, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.fatal != nil {
 		return req, s.fatal
 	}
-	req = req.in(s.dialect | trial.dialect)
-	req.room = lower(req.room, lower(s.limits.reply, trial.room))
+	if forms.known != s.known() { // another call found the cure, for which this one's guess would take the credit
+		*forms = search{known: s.known()}
+	}
+	put := forms.known.and(forms.trial)
+	req = req.in(put.dialect)
+	req.room = lower(req.room, put.room)
 	prompt := req.leastTokens()
 	if s.limits.prompt > 0 && prompt > s.limits.prompt {
 		return req, s.overflow
@@ -75,7 +82,11 @@ func (s *modelState) accept(m Model, f form) (news []string) {
 func (s *modelState) stepDown(forms *search, req, sent request, refused *failure) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	req.dialect, req.room = s.dialect, lower(req.room, s.limits.reply)
+	if forms.known != s.known() {
+		return true
+	}
+	req.dialect = s.dialect
+	req.room = lower(req.room, s.limits.reply)
 	mayGuess := !s.guessed && refused.retries == 0
 	found := forms.next(req, sent, refused, mayGuess)
 	s.guessed = s.guessed || mayGuess && !found
@@ -122,7 +133,7 @@ func (s *modelState) makeRoom(sent request, failed *failure) bool {
 		return false
 	}
 	s.limit(failed.limits, failed)
-	next, err := s.adapt(sent, form{})
+	next, err := s.adapt(sent, &search{})
 	// Once the room is within the limit, only a smaller prompt can help.
 	roomToBlame := failed.limits.reply > 0 || sent.leastTokens()*3/2+sent.room > failed.limits.total
 	return err == nil && next.room < sent.room && roomToBlame
