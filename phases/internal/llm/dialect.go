@@ -21,9 +21,6 @@ const (
 	noJSONSchema  // json_object
 	noFormat
 	schemaInPrompt
-
-	// ofOneCall is the steps that say nothing about the model's other calls.
-	ofOneCall = noImages | noThoughts
 )
 
 func (d dialect) has(step dialect) bool { return d&step != 0 }
@@ -92,10 +89,10 @@ func (m Model) needsCacheMarks() bool {
 // in puts a request into a dialect. The schema is described in the newest message, so that no earlier one changes.
 func (r request) in(d dialect) request {
 	r.dialect, r.messages = d, slices.Clone(r.messages)
+	if d.has(noImages) && len(r.messages) == 1 { // in a later turn, the model has taken them
+		r.messages[0].images = nil
+	}
 	for i := range r.messages {
-		if d.has(noImages) {
-			r.messages[i].images = nil
-		}
 		if d.has(noThoughts) {
 			r.messages[i].blocks = nil
 		}

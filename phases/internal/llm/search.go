@@ -82,7 +82,7 @@ func guesses(req request) []form {
 // possibleSteps is those that would change what is sent.
 func (r request) possibleSteps() dialect {
 	steps := r.model.provider.backend.steps() &^ r.dialect
-	if len(r.messages[0].images) == 0 {
+	if len(r.messages[0].images) == 0 || len(r.messages) > 1 {
 		steps &^= noImages
 	}
 	if !slices.ContainsFunc(r.messages, func(m message) bool { return len(m.blocks) > 0 }) {

@@ -74,7 +74,7 @@ func (s *modelState) accept(m Model, f form) (news []string) {
 		s.limits.reply = room
 		news = append(news, fmt.Sprintf("%s refused a parameter; asking for a reply of at most %d tokens", m, room))
 	}
-	s.dialect |= f.dialect &^ ofOneCall
+	s.dialect |= f.dialect &^ noThoughts // which says nothing about the model's other calls
 	return news
 }
 
