@@ -75,9 +75,9 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 	if err != nil {
 		return prepared{}, err
 	}
-	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, Workspace: s.workspace})
-	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	depth := config.DepthOf(change, s.Depth)
+	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.workspace})
+	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
 	return withHistory(ctx, assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured}))
 }

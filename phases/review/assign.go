@@ -122,6 +122,11 @@ func roleOf(d work.Dossier, reviewer string, files []work.File) compose.Role {
 	if removes && !d.Depth.Brief && work.RoleOf(reviewer) == schema.LogicReviewer {
 		role.Concerns = append(role.Concerns, "premise")
 	}
+	if !role.LookUps {
+		role.Concerns = append(role.Concerns, "blind")
+	} else if reviewer != schema.SweepReviewer { // it would only read again what the others read
+		role.Concerns = append(role.Concerns, "look")
+	}
 	return role
 }
 

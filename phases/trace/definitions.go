@@ -13,10 +13,7 @@ import (
 	"gh-review/schema"
 )
 
-const (
-	mostDependencies  = 60
-	longestDefinition = 40
-)
+const mostDependencies = 60
 
 // dependency is a function, type or constant that a changed line relies on.
 type dependency struct {
@@ -144,36 +141,4 @@ func (t *tree) definitionsUsedBy(s symbol, needs []dependency) []schema.Referenc
 		}
 	}
 	return references
-}
-
-func (t *tree) definitionSnippets(needs []dependency) []ranked {
-	var snippets []ranked
-	taken := map[string]int{}
-	for _, need := range needs {
-		d, found := t.definitionOf(need)
-		if !found {
-			continue
-		}
-		rank := calleeRank
-		if d.Kind == work.TypeDeclaration {
-			rank = typeRank
-		}
-		snippet := d.snippet(longestDefinition)
-		snippet.For = need.from.Path
-		snippets = append(snippets, ranked{snippet, rank + 2*taken[need.from.Path]})
-		taken[need.from.Path]++
-	}
-	return slices.Clip(snippets)
-}
-
-func (d declared) snippet(longest int) work.Snippet {
-	snippet := work.Snippet{About: d.Name, Why: "defines " + d.FullName(), Path: d.in.path, Line: d.Line}
-	span := d.Span
-	if span.Length() > longest {
-		span.First = max(span.First, d.Line-5)
-		span.Last = min(span.Last, span.First+longest/2)
-		snippet.Why += " (its start)"
-	}
-	snippet.Excerpt = work.ExcerptOf(d.in.lines, span)
-	return snippet
 }

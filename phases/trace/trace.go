@@ -21,8 +21,10 @@ const (
 
 // Input is a surveyed change and where to look.
 type Input struct {
-	Change    work.Change
-	Head      *diff.Snapshot
+	Change work.Change
+	Head   *diff.Snapshot
+	// AllUsers is for reviewers who cannot look code up. Others are shown only the users of a removed or re-signed name.
+	AllUsers  bool
 	Workspace string // a folder of sibling clones, or ""
 }
 
@@ -44,9 +46,6 @@ const (
 	breakingRank = 0
 	siblingRank  = 5
 	callerRank   = 20
-	calleeRank   = 22
-	typeRank     = 28
-	testRank     = 34
 	rankStep     = 10
 )
 
@@ -69,19 +68,16 @@ func Run(ctx context.Context, in Input) Result {
 	}
 	tree := newTree(in.Head)
 	needs := dependencies(ctx, tree, files)
-	fields := fieldsWritten(files)
-	err := tree.search(ctx, symbols, needs, fields)
+	err := tree.search(ctx, symbols, needs)
 	var snippets []ranked
 	for _, s := range symbols {
 		uses := tree.usesOf(s)
 		defined := tree.definitionsUsedBy(s, needs)
 		result.Trace.Symbols = append(result.Trace.Symbols, describe(s, uses, defined))
 		result.Sightings = append(result.Sightings, tree.brokenUses(s, uses)...)
-		snippets = append(snippets, useSnippets(s, uses)...)
-	}
-	snippets = append(snippets, tree.definitionSnippets(needs)...)
-	for _, field := range fields {
-		snippets = append(snippets, tree.readerSnippets(field)...)
+		if s.breaking() || in.AllUsers {
+			snippets = append(snippets, useSnippets(s, uses)...)
+		}
 	}
 	others.Wait()
 

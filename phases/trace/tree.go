@@ -59,7 +59,7 @@ func newTree(head *diff.Snapshot) *tree {
 }
 
 // search looks for all names in one pass, then reads the files that matter most.
-func (t *tree) search(ctx context.Context, symbols []symbol, needs []dependency, fields []written) error {
+func (t *tree) search(ctx context.Context, symbols []symbol, needs []dependency) error {
 	names, patterns := map[string]bool{}, map[string]bool{}
 	want := func(name, family string) {
 		names[name] = true
@@ -75,9 +75,6 @@ func (t *tree) search(ctx context.Context, symbols []symbol, needs []dependency,
 	for _, need := range needs {
 		want(need.name, outline.Family(need.from.Path))
 	}
-	for _, field := range fields {
-		want(field.name, outline.Family(field.in.Path))
-	}
 	if len(names) == 0 {
 		return nil
 	}
@@ -90,11 +87,6 @@ func (t *tree) search(ctx context.Context, symbols []symbol, needs []dependency,
 	}
 	for _, need := range needs {
 		paths = append(paths, t.definers(need)...)
-	}
-	for _, field := range fields {
-		for _, h := range t.neighbours(field) {
-			paths = append(paths, h.path)
-		}
 	}
 	return cmp.Or(err, t.read(ctx, paths))
 }

@@ -214,26 +214,21 @@ func (t *tree) namesakes(s symbol) []declared {
 	return others
 }
 
-// useSnippets shows a few users of a symbol: more for a riskier change, and one test.
+// useSnippets shows the first few users of a symbol that the change does not show already.
 func useSnippets(s symbol, uses []use) []ranked {
-	room := map[bool]int{false: 4, true: 1} // by whether it is a test
-	rank := map[bool]int{false: callerRank, true: testRank}
-	why := "uses %s"
+	most, rank, why := 3, callerRank, "uses %s"
 	switch {
 	case s.gone():
-		room, rank, why = map[bool]int{false: 6, true: 3}, map[bool]int{false: breakingRank, true: breakingRank + 1}, "still names %s, which this change removes or renames"
+		most, rank, why = 8, breakingRank, "still names %s, which this change removes or renames"
 	case s.breaking():
-		room, rank, why = map[bool]int{false: 6, true: 2}, map[bool]int{false: breakingRank + 2, true: callerRank}, "uses %s, whose signature changes"
-	case s.file.Class == schema.RefactorClass || s.Kind == work.TypeDeclaration:
-		room = map[bool]int{false: 1}
+		most, rank, why = 8, breakingRank, "uses %s, whose signature changes"
 	}
 	var snippets []ranked
 	for _, u := range uses {
-		isTest := u.kind == schema.Tester
 		shown := u.in.path == s.file.Path && s.file.Shows(u.line) || slices.ContainsFunc(snippets, func(r ranked) bool {
 			return r.Path == u.in.path && work.ExcerptSpan(r.Excerpt).Contains(u.line)
 		})
-		if room[isTest] == 0 || shown {
+		if shown || len(snippets) == most {
 			continue
 		}
 		snippet := u.snippet()
@@ -244,9 +239,7 @@ func useSnippets(s symbol, uses []use) []ranked {
 		if enclosing, ok := u.in.outline.Enclosing(u.line); ok {
 			snippet.Why = enclosing.FullName() + " " + snippet.Why
 		}
-		snippets = append(snippets, ranked{snippet, rank[isTest] + int(u.tie)})
-		room[isTest]--
-		rank[isTest] += rankStep
+		snippets = append(snippets, ranked{snippet, rank + int(u.tie) + rankStep*len(snippets)})
 	}
 	return snippets
 }

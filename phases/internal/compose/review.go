@@ -75,11 +75,10 @@ func (m Material) For(role Role) work.Prompt {
 	for _, concern := range role.Concerns {
 		p.WriteString(prompts.Text("roles/" + concern))
 	}
-	system, reach := prompts.Text("reviewer"), "roles/blind"
+	system := prompts.Text("reviewer")
 	if role.LookUps {
-		system, reach = withLookUps("reviewer"), "roles/look"
+		system = withLookUps("reviewer")
 	}
-	p.WriteString(prompts.Text(reach))
 	p.List("Measured by a tool, and already in the report. Add a finding only if you see harm that comes of it", role.Hints)
 	if role.Again {
 		p.Line("On a first pass these files came back unread. They are all that you have now: judge them as far as the code shown allows.")
