@@ -124,7 +124,7 @@ func roleOf(d work.Dossier, reviewer string, files []work.File) compose.Role {
 	}
 	if !role.LookUps {
 		role.Concerns = append(role.Concerns, "blind")
-	} else if reviewer != schema.SweepReviewer { // it would only read again what the others read
+	} else if reviewer != schema.SweepReviewer && !d.Depth.Panel { // those would each read the same code again
 		role.Concerns = append(role.Concerns, "look")
 	}
 	return role
