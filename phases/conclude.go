@@ -83,7 +83,7 @@ func gateAsker(c prepared, client *llm.Client) gate.Asker {
 // withUsage adds what the calls consumed, and what stopped any for good.
 func withUsage(c prepared, review schema.Review) schema.Review {
 	if reused := c.client.Reused(); reused > 0 {
-		c.console.Info(english.Count(reused, "call") + " answered from the store.")
+		c.console.Info(english.Count(reused, "call") + " answered from an earlier run, at no cost.")
 	}
 	review.Usage = c.client.Usage()
 	review.Coverage.Gaps = slices.Concat(c.client.Gaps(), review.Coverage.Gaps)

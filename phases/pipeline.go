@@ -33,6 +33,7 @@ func Review(ctx context.Context, options Options, console *ui.Console) (Outcome,
 	}
 	defer c.log.Close()
 	_, outcome, err := run(ctx, c)
+	withdrawApprovals(ctx, c.settings, c.target, outcome.Review, err)
 	return outcome, err
 }
 
@@ -51,6 +52,7 @@ func start(ctx context.Context, options Options, console *ui.Console) (prepared,
 		err = announce(ctx, c)
 	}
 	if err != nil {
+		withdrawApprovals(ctx, s, t, schema.Review{}, err)
 		t.log.Close()
 	}
 	return c, err

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"gh-review/phases/gate"
+	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/ui"
 	"gh-review/phases/publish"
 	"gh-review/phases/triage"
 	"gh-review/schema"
@@ -31,10 +33,11 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	options := publish.Options{
 		Pending:   signature == triage.LeavePending,
 		SkipClean: c.config.PostClean != nil && !*c.config.PostClean,
+		Comment:   c.Comment || c.config.PostAs == schema.AsComment,
 		Guard:     c.guard,
 	}
 	posted, err := publish.Post(ctx, c.GitHub, c.PullRequest.Repository, review, options)
-	made := "Posted as " + posted.Event
+	made := "Posted as " + postedAs[posted.Event]
 	if options.Pending {
 		made = "Left as your pending review"
 	}
@@ -45,6 +48,19 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	handedOff, err := markReady(ctx, c, review)
 	outcome.Done = append(outcome.Done, handedOff.Tell(c.console.Warn, "Ready for review", "Already handed off")...)
 	return outcome, err
+}
+
+var postedAs = map[string]string{github.Approve: "an approval", github.RequestChanges: "a request for changes", github.Comment: "a comment"}
+
+// withdrawApprovals keeps an approval of ours from covering a revision that got no verdict, whatever stopped the run.
+func withdrawApprovals(ctx context.Context, s settings, t target, review schema.Review, cause error) {
+	if !s.Post || review.Verdict != schema.NoVerdict || ctx.Err() != nil || errors.Is(cause, ui.ErrCancelled) {
+		return
+	}
+	review.Subject = t.Subject
+	for _, note := range publish.Withdraw(ctx, t.GitHub, t.PullRequest.Repository, review) {
+		s.console.Warn(note)
+	}
 }
 
 // sign says what is to be posted. After triage, the user has the last word.
@@ -64,7 +80,7 @@ func sign(c prepared, review schema.Review) (triage.Signature, error) {
 
 func markReady(ctx context.Context, c prepared, review schema.Review) (publish.Outcome, error) {
 	if !gate.Cleared(review.Gates) || !review.Verdict.Unreserved() {
-		return publish.Outcome{Notes: []string{"Not marked ready: that needs an approval without a caveat, and the Architect's pass."}}, nil
+		return publish.Outcome{Notes: []string{"Not marked ready: that needs a full review that approves, and passed plan and architecture checks."}}, nil
 	}
 	guard := guardBase(c.At(review.Subject))
 	if err := guard(ctx); err != nil {

@@ -1,5 +1,7 @@
 package schema
 
+import "github.com/invopop/jsonschema"
+
 // Config is a repository's .github/review.yml. The loader and the schema both follow the json tags.
 type Config struct {
 	Stack            []string          `json:"stack,omitempty" jsonschema_description:"The built-in rule packs that may load. By default they are detected from manifests."`
@@ -12,6 +14,7 @@ type Config struct {
 	Depth            Depth             `json:"depth,omitempty" jsonschema_description:"How much work a review gets, unless a flag says."`
 	ThoroughPaths    []Glob            `json:"thorough_paths,omitempty" jsonschema_description:"A change that touches one of these files gets a thorough review."`
 	PostClean        *bool             `json:"post_clean,omitempty" jsonschema_description:"Whether a review with no findings is posted. The default is true."`
+	PostAs           PostAs            `json:"post_as,omitempty" jsonschema_description:"With comment, a posted review neither approves nor blocks. The default is review."`
 	Gates            bool              `json:"gates,omitempty" jsonschema_description:"Always add the Planner and Architect gates."`
 	Fix              FixSettings       `json:"fix,omitempty" jsonschema_description:"Defaults for gh review fix."`
 	Project          Project           `json:"project,omitempty" jsonschema_description:"The Project field that --ready sets."`
@@ -20,6 +23,16 @@ type Config struct {
 
 // UsesKnowledgeBase reports whether a workspace's AGENTS.md and .agents folder are read.
 func (c Config) UsesKnowledgeBase() bool { return c.Agents == nil || *c.Agents }
+
+// PostAs is the form in which a verdict is posted.
+type PostAs string
+
+const (
+	AsReview  PostAs = "review"
+	AsComment PostAs = "comment"
+)
+
+func (PostAs) JSONSchema() *jsonschema.Schema { return enum(AsReview, AsComment) }
 
 // FixSettings is a repository's defaults for the fix loop.
 type FixSettings struct {

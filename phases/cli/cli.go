@@ -56,11 +56,11 @@ func Run(ctx context.Context, args []string, version string) int {
 
 func runReview(ctx context.Context, in invocation, console *ui.Console) (int, error) {
 	outcome, err := phases.Review(ctx, in.options, console)
-	return in.finish(outcome, outcome.Review, err, console)
+	return in.finish(ctx, outcome, outcome.Review, err, console)
 }
 
 // finish prints an outcome. The exit code is that of current, the review of what the user has now.
-func (in invocation) finish(outcome phases.Outcome, current schema.Review, err error, console *ui.Console) (int, error) {
+func (in invocation) finish(ctx context.Context, outcome phases.Outcome, current schema.Review, err error, console *ui.Console) (int, error) {
 	if outcome.Review.Status == "" {
 		return exitError, err
 	}
@@ -69,9 +69,9 @@ func (in invocation) finish(outcome phases.Outcome, current schema.Review, err e
 		code = exitIncomplete
 	}
 	if outcome.NeedsKey != nil {
-		return in.askForKey(outcome, code, err, console)
+		return in.askForKey(ctx, outcome, code, err, console)
 	}
-	if err := in.output.print(outcome.Review, console); err != nil {
+	if err := in.print(ctx, outcome.Review, console); err != nil {
 		return exitError, err
 	}
 	for _, done := range outcome.Done {
@@ -81,14 +81,20 @@ func (in invocation) finish(outcome phases.Outcome, current schema.Review, err e
 }
 
 // askForKey says once that a key is missing or wrong. A person gets a report as well only if something was found.
-func (in invocation) askForKey(outcome phases.Outcome, code int, err error, console *ui.Console) (int, error) {
+func (in invocation) askForKey(ctx context.Context, outcome phases.Outcome, code int, err error, console *ui.Console) (int, error) {
 	review, cause := outcome.Review, outcome.NeedsKey.Error()
 	forPerson := !in.output.json && in.output.jq == "" && in.output.format == ""
 	if forPerson {
-		review.Coverage.Gaps = slices.DeleteFunc(slices.Clone(review.Coverage.Gaps), func(gap schema.Gap) bool { return strings.Contains(gap.Detail, cause) })
+		// The gaps stay, or the report would call unread files read.
+		review.Coverage.Gaps = slices.Clone(review.Coverage.Gaps)
+		for i, gap := range review.Coverage.Gaps {
+			if strings.Contains(gap.Detail, cause) {
+				review.Coverage.Gaps[i].Detail = ""
+			}
+		}
 	}
 	if !forPerson || len(review.Findings) > 0 {
-		if err := in.output.print(review, console); err != nil {
+		if err := in.print(ctx, review, console); err != nil {
 			return exitError, err
 		}
 	}

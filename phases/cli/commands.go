@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -16,6 +17,7 @@ type command struct {
 	summary  string
 	about    string
 	examples string
+	common   []string // the flags that most people need, which the help lists first
 	flags    []flagGroup
 	noTarget bool
 	run      func(context.Context, invocation, *ui.Console) (int, error)
@@ -37,8 +39,9 @@ $ gh review --staged --quick    # a fast look before you commit
 $ gh review 123 --dry-run       # see the plan and its cost first
 $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
-		flags: []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
-		run:   runReview,
+		common: []string{"post", "staged", "base", "quick", "thorough", "verbose", "json"},
+		flags:  []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
+		run:    runReview,
 	}, fixCommand(), statusCommand(), showCommand(), setupCommand(), cleanCommand()}
 }
 
@@ -47,7 +50,7 @@ func (c command) path() string { return strings.TrimSpace("gh review " + c.name)
 const exitCodesHelp = `0 approved, or nothing to review    4 login or key needed
 1 error                             5 incomplete: no verdict
 2 cancelled                         6 stale: the change moved
-3 rejected`
+3 problems to fix`
 
 func (c command) help() string {
 	var out strings.Builder
@@ -62,6 +65,19 @@ func (c command) help() string {
 	} else {
 		section("USAGE", c.path()+" [TARGET] [flags]")
 	}
+	all := (&invocation{command: c}).flagSet()
+	listFlags := func(title string, names []string) {
+		set := pflag.NewFlagSet("", pflag.ContinueOnError)
+		set.SortFlags = false
+		for _, name := range names {
+			set.AddFlag(all.Lookup(name))
+		}
+		if set.HasFlags() {
+			fmt.Fprintf(&out, "\n%s\n%s", title, set.FlagUsagesWrapped(80))
+		}
+	}
+	listFlags("COMMON FLAGS", c.common)
+	section("EXAMPLES", c.examples)
 	if c.name == "" {
 		var list strings.Builder
 		for _, sub := range commands()[1:] {
@@ -70,12 +86,8 @@ func (c command) help() string {
 		section("COMMANDS", list.String())
 	}
 	for _, group := range c.flags {
-		set := pflag.NewFlagSet("", pflag.ContinueOnError)
-		set.SortFlags = false
-		group.define(set, new(invocation))
-		fmt.Fprintf(&out, "\n%s\n%s", group.title, set.FlagUsagesWrapped(80))
+		listFlags(group.title, slices.DeleteFunc(group.names(), func(name string) bool { return slices.Contains(c.common, name) }))
 	}
-	section("EXAMPLES", c.examples)
 	if c.name == "" {
 		section("EXIT CODES", exitCodesHelp)
 	}

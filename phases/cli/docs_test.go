@@ -77,13 +77,13 @@ func TestEveryDocumentedFlagExists(t *testing.T) {
 
 func TestEveryConfigKeyIsDocumented(t *testing.T) {
 	var docs string
-	for _, page := range readPages(t, "docs/configuration.md", "docs/models.md") {
+	for _, page := range readPages(t, "docs/configuration.md", "docs/models.md", "docs/posting.md") {
 		docs += page
 	}
 	for _, key := range slices.Concat(keysOf(reflect.TypeFor[schema.Config]()), keysOf(reflect.TypeFor[schema.UserConfig]())) {
 		inCodeOrYAML := regexp.MustCompile("`" + key + "[`:]|(?m:(^ *|- |[{,] ?)" + key + ":)")
 		if !inCodeOrYAML.MatchString(docs) {
-			t.Errorf("neither configuration.md nor models.md shows the key %s", key)
+			t.Errorf("none of configuration.md, models.md and posting.md shows the key %s", key)
 		}
 	}
 }

@@ -52,5 +52,5 @@ func runFix(ctx context.Context, in invocation, console *ui.Console) (int, error
 		return slices.Contains([]string{"--continue", "--fresh", "--json"}, arg)
 	})
 	outcome, err := phases.Fix(ctx, in.options, in.fixing, console)
-	return in.finish(outcome.Outcome, outcome.Current, err, console)
+	return in.finish(ctx, outcome.Outcome, outcome.Current, err, console)
 }

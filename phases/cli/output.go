@@ -2,12 +2,15 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 
 	"github.com/cli/go-gh/v2/pkg/jq"
 	"github.com/itchyny/gojq"
+	"github.com/kballard/go-shellquote"
 
+	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/render"
 	"gh-review/phases/internal/ui"
 	"gh-review/schema"
@@ -36,25 +39,44 @@ func (o output) check() error {
 	return nil
 }
 
-func (o output) print(review schema.Review, console *ui.Console) error {
-	out := console.Out()
-	width, color := console.Style()
+// print writes a review in the form that was asked for.
+func (in invocation) print(ctx context.Context, review schema.Review, console *ui.Console) (err error) {
+	o := in.output
 	var text string
 	switch {
 	case o.json || o.jq != "":
 		return o.printJSON(review, console)
 	case o.format == "markdown":
-		text = render.Markdown(review)
+		text = render.Document(review, o.verbose)
 	case o.format == "sarif":
-		var err error
-		if text, err = render.SARIF(review); err != nil {
-			return err
-		}
+		text, err = render.SARIF(review)
+	case o.format == "agent":
+		text = render.Agent(review)
+	case o.format == "quickfix":
+		// An empty list must not pass for a clean review.
+		console.Show(render.Summary(review, render.Style{}))
+		text = render.Quickfix(review, currentFolder(ctx))
 	default:
-		text = render.Terminal(review, render.Style{Width: width, Color: color, Verbose: o.verbose})
+		text = render.Terminal(review, in.asTyped(), console.ReportStyle())
 	}
-	_, err := io.WriteString(out, text)
+	if err == nil {
+		_, err = io.WriteString(console.Out(), text)
+	}
 	return err
+}
+
+// currentFolder is where we are, from the repository's root. Outside a repository it is empty.
+func currentFolder(ctx context.Context) string {
+	repo, err := git.Current(ctx)
+	if err != nil {
+		return ""
+	}
+	return repo.Prefix
+}
+
+// asTyped lets a report offer further commands for the same change.
+func (in invocation) asTyped() render.Command {
+	return render.Command{Target: shellquote.Join(in.target...), Posts: in.options.Post || in.options.Pending || in.options.Triage}
 }
 
 // printJSON prints a value, or what --jq selects of it, so that no text in it can act on a terminal.

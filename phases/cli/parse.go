@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -18,6 +19,7 @@ import (
 type invocation struct {
 	command       command
 	args          []string // after the command's name
+	target        []string // those of them that choose the change
 	fixing        phases.FixOptions
 	options       phases.Options
 	setup         setup.Options
@@ -97,7 +99,8 @@ var conflicts = [][]string{
 	{"commit", "base"},
 	{"repo", "staged", "uncommitted", "commit", "base"},
 	{"post", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
-	{"pending", "post", "ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
+	{"comment", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
+	{"pending", "post", "comment", "ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"ready", "staged", "uncommitted", "commit", "base", "dry-run", "no-model"},
 	{"no-model", "gates", "plan", "architecture"},
 	{"triage", "yes", "dry-run", "no-model"},
@@ -123,8 +126,33 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 		}
 	})
 	o := &in.options
-	o.Post, o.Gates = o.Post || o.Ready, o.Gates || o.Ready || o.Plan != "" || o.Architecture != ""
+	o.Post = o.Post || o.Comment || o.Ready
+	o.Gates = o.Gates || o.Ready || o.Plan != "" || o.Architecture != ""
+	in.target = targetWords(flags, o.Scope)
 	return cmp.Or(err, in.takeTarget(flags.Args()), in.output.check())
+}
+
+// targetWords spells the choice of a change so that it can follow any command.
+func targetWords(flags *pflag.FlagSet, request scope.Request) []string {
+	var words []string
+	for _, flag := range [][2]string{{"--repo", request.Repo}, {"--base", request.Base}, {"--commit", request.Commit}} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	if request.Staged {
+		words = append(words, "--staged")
+	}
+	if request.Uncommitted {
+		words = append(words, "--uncommitted")
+	}
+	for _, arg := range flags.Args() {
+		if flags.ArgsLenAtDash() >= 0 {
+			words = append(words, "--")
+		}
+		words = append(words, strings.TrimPrefix(arg, "#")) // a shell would take it for a comment
+	}
+	return words
 }
 
 func (in *invocation) takeTarget(args []string) (err error) {

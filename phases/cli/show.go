@@ -16,6 +16,7 @@ func showCommand() command {
 whether the change has moved since: gh review status does.`,
 		examples: `$ gh review show
 $ gh review show 123 --format markdown
+$ gh review show --format quickfix >errors.err && vim -q
 $ gh review show --staged --jq '.findings[].claim'`,
 		flags: []flagGroup{{"WHAT TO SHOW", targetFlags.define}, outputFlags},
 		run:   runShow,
@@ -30,5 +31,5 @@ func runShow(ctx context.Context, in invocation, console *ui.Console) (int, erro
 		console.Fail("No review of this change is stored: run `gh review` with the same target first.")
 		return exitIncomplete, nil
 	}
-	return exitCode(review), in.output.print(review, console)
+	return exitCode(review), in.print(ctx, review, console)
 }

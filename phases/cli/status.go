@@ -19,10 +19,10 @@ func statusCommand() command {
 	return command{
 		name:    "status",
 		summary: "Check that the stored verdict approves the current head",
-		about: `Exits with 0 when the stored review approves the current head and every chunk
-passes. Otherwise it prints CLOSE_BLOCKED with each cause, and exits with 6 for
-a stale verdict, 3 for a failed one and 5 for none. It calls no model, and
-no review or comment on GitHub can make it pass.`,
+		about: `Exits with 0 when the stored review approves the change as it is now. Otherwise
+it says why not, and exits with 6 for a review that is out of date, 3 for one
+that asks for changes and 5 for none. Piped, its first word is CLOSE_OK or
+CLOSE_BLOCKED. It calls no model, and nothing on GitHub can make it pass.`,
 		examples: `$ gh review status 123 && gh pr merge 123
 $ gh review status --staged --strict
 $ gh review status 123 --jq '.causes[].detail'`,
@@ -32,7 +32,7 @@ $ gh review status 123 --jq '.causes[].detail'`,
 }
 
 var statusFlags = flagGroup{"RESULT", func(f *pflag.FlagSet, in *invocation) {
-	f.BoolVar(&in.strict, "strict", false, "Also block an approval that has a caveat")
+	f.BoolVar(&in.strict, "strict", false, "Also block a change that was not fully checked")
 	f.BoolVar(&in.output.json, "json", false, "Print the result as JSON")
 	f.StringVarP(&in.output.jq, "jq", "q", "", "Filter that JSON with a jq `EXPR`")
 }}
@@ -51,10 +51,15 @@ func runStatus(ctx context.Context, in invocation, console *ui.Console) (int, er
 	if in.output.json || in.output.jq != "" {
 		return code, in.output.printJSON(closing, console)
 	}
-	_, err = io.WriteString(console.Out(), describeClosing(closing))
+	text := describeClosing(closing)
+	if style := console.ReportStyle(); style.Width > 0 {
+		text = render.Status(closing, in.asTyped(), style)
+	}
+	_, err = io.WriteString(console.Out(), text)
 	return code, err
 }
 
+// describeClosing is for scripts, which rely on its words.
 func describeClosing(c schema.Closing) string {
 	name := fmt.Sprintf("%s (%s)", c.Subject.Name, c.Subject.Mode)
 	if c.Subject.Number != 0 {

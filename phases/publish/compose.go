@@ -13,6 +13,7 @@ const maxInline = 30
 // form is how a review is put to GitHub. Each refusal makes it plainer.
 type form struct {
 	event    string
+	byChoice bool   // it is a comment because the user wants one
 	notice   string // why the event is not the verdict's own
 	bodyOnly bool
 }
@@ -41,7 +42,7 @@ func (f *form) demote(because string) {
 	case github.Approve:
 		f.notice = "Posted as a comment, not an approval, because " + because + "."
 	case github.RequestChanges:
-		f.notice = "Posted as a comment, not a change request, because " + because + ". The verdict is still REJECT."
+		f.notice = "Posted as a comment, not a request for changes, because " + because + ". The changes are still needed."
 	}
 	f.event = github.Comment
 }
@@ -74,7 +75,7 @@ func (f *form) compose(review schema.Review, past history, inline []schema.Findi
 	options := render.BodyOptions{Notice: f.notice, Inline: map[string]bool{}, Earlier: map[string]string{}, Waived: map[string]bool{}}
 	var ids []string
 	for _, finding := range inline {
-		request.Comments = append(request.Comments, inlineComment(finding))
+		request.Comments = append(request.Comments, inlineComment(review, finding))
 		ids, options.Inline[finding.ID] = append(ids, finding.ID), true
 	}
 	for _, t := range past.threads {
@@ -84,13 +85,41 @@ func (f *form) compose(review schema.Review, past history, inline []schema.Findi
 			options.Earlier[t.marker.ID] = t.comment.URL
 		}
 	}
-	marker := markReview(review, f.event, ids)
+	marker := markReview(review, *f, ids)
 	options.Limit = github.BodyLimit - len(marker)
-	request.Body = render.ReviewBody(review, options) + marker
+	request.Body = render.ReviewBody(sinceLastPost(review, past), options) + marker
 	return request
 }
 
-func inlineComment(finding schema.Finding) github.NewComment {
+// sinceLastPost tells the findings' history as the pull request's readers know it: not every review is posted.
+func sinceLastPost(review schema.Review, past history) schema.Review {
+	last, _ := past.newest()
+	said, err := last.findings()
+	fixed := review.Fixed
+	review.PreviousHead, review.Fixed = last.marker.Head, nil
+	if err != nil || !rechecked(review) {
+		review.PreviousHead, said = "", nil
+	}
+	review.Findings = slices.Clone(review.Findings)
+	for i, f := range review.Findings {
+		switch {
+		case lists(said, f.ID):
+			review.Findings[i].History = schema.StillOpen
+		case f.History != schema.Returned:
+			review.Findings[i].History = schema.Fresh
+		}
+	}
+	stand := standing(review)
+	for _, f := range only(said, func(f schema.Finding) bool { return !lists(stand, f.ID) }) {
+		if !lists(only(fixed, schema.Finding.Stands), f.ID) {
+			f.Ruling = schema.Rejected
+		}
+		review.Fixed = append(review.Fixed, f)
+	}
+	return review
+}
+
+func inlineComment(review schema.Review, finding schema.Finding) github.NewComment {
 	comment := github.NewComment{Path: finding.Path, Line: max(finding.Line, finding.EndLine), Side: github.Right}
 	if finding.Side == schema.OldSide {
 		comment.Side = github.Left
@@ -99,6 +128,6 @@ func inlineComment(finding schema.Finding) github.NewComment {
 		comment.StartLine, comment.StartSide = finding.Line, comment.Side
 	}
 	marker := mark(findingMarker{ID: finding.ID, Finding: pack(finding)})
-	comment.Body = render.Comment(finding, github.BodyLimit-len(marker)-closingRoom) + marker
+	comment.Body = render.Comment(review, finding, github.BodyLimit-len(marker)-closingRoom) + marker
 	return comment
 }

@@ -2,10 +2,12 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -24,6 +26,32 @@ func (p *posting) dismissApprovals(ctx context.Context, past history) error {
 	})
 }
 
+// Withdraw follows a run that gave no verdict. It dismisses our approvals of other commits, and of this
+// one if a serious finding stands. If the head has moved, that is left to the review of the new one.
+// It returns sentences for the user.
+func Withdraw(ctx context.Context, client *github.Client, repo work.Repository, review schema.Review) []string {
+	p := posting{writer: writer{client: client, repo: repo, review: review}}
+	doubted := slices.ContainsFunc(review.Findings, schema.Finding.Serious)
+	outdated := func(old posted) bool {
+		return old.State == github.Approved && (doubted || old.marker.Head != review.Subject.Head)
+	}
+	err := p.untilDone(ctx, func(ctx context.Context) error {
+		past, err := look(ctx, client, repo, review.Subject.Number)
+		if len(past.reviews) == 0 {
+			return err // with the reviews in hand, threads that cannot be read are no obstacle
+		}
+		return p.dismiss(ctx, past, approvalLapsed, outdated)
+	})
+	switch {
+	case errors.Is(err, ErrHeadMoved):
+	case err != nil:
+		p.note(fmt.Sprintf("If gh review approved an earlier commit, dismiss that approval by hand: %v.", err))
+	case p.wrote && len(p.notes) == 0:
+		p.note("Dismissed the earlier approval by gh review, because this run could not confirm it.")
+	}
+	return p.notes
+}
+
 func (p *posting) dismissChangeRequests(ctx context.Context, past history) error {
 	return p.dismiss(ctx, past, blockersGone, func(old posted) bool {
 		return old.State == github.ChangesRequested && p.clears(old)
@@ -32,7 +60,7 @@ func (p *posting) dismissChangeRequests(ctx context.Context, past history) error
 
 // clears reports whether all that an earlier review blocked on is known to be gone.
 func (p *posting) clears(old posted) bool {
-	if !p.rechecked() {
+	if !rechecked(p.review) {
 		return false
 	}
 	if p.review.Verdict != schema.Reject {

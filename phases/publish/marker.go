@@ -26,6 +26,7 @@ type reviewMarker struct {
 	Head     string         `json:"head"`
 	Verdict  schema.Verdict `json:"verdict"`
 	Event    string         `json:"event"`
+	ByChoice bool           `json:"by_choice,omitempty"` // the user asked for a comment
 	Digest   string         `json:"digest"`
 	Thorough bool           `json:"thorough"`
 	Inline   []string       `json:"inline,omitempty"`
@@ -52,7 +53,7 @@ func (reviewMarker) kind() string  { return "review" }
 func (findingMarker) kind() string { return "finding" }
 func (handoffMarker) kind() string { return "handoff" }
 
-func markReview(review schema.Review, event string, inline []string) string {
+func markReview(review schema.Review, as form, inline []string) string {
 	findings := standing(review)
 	isBlocker := func(f schema.Finding) bool { return f.Blocking }
 	findings = slices.Concat(only(findings, isBlocker), slices.DeleteFunc(findings, isBlocker))
@@ -61,7 +62,7 @@ func markReview(review schema.Review, event string, inline []string) string {
 		listed = sort.Search(listed, func(n int) bool { return len(pack(findings[:n+1]...)) > maxPacked })
 	}
 	return mark(reviewMarker{
-		Head: review.Subject.Head, Verdict: review.Verdict, Event: event, Digest: digest(review),
+		Head: review.Subject.Head, Verdict: review.Verdict, Event: as.event, ByChoice: as.byChoice, Digest: digest(review),
 		Thorough: !review.Run.Quick && len(review.Run.Scope) == 0,
 		Inline:   inline, Findings: pack(findings[:listed]...), Unlisted: len(findings) - listed,
 	})

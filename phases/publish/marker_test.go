@@ -82,7 +82,7 @@ func TestNoValueEscapesItsMarker(t *testing.T) {
 	text := rapid.StringMatching(`(-->|<!--|\n|"|\}|.){1,20}`)
 	rapid.Check(t, func(t *rapid.T) {
 		id := text.Draw(t, "id")
-		marker := markReview(schema.Review{Verdict: schema.Reject, Findings: []schema.Finding{{ID: id, Claim: id}}}, github.Comment, []string{id})
+		marker := markReview(schema.Review{Verdict: schema.Reject, Findings: []schema.Finding{{ID: id, Claim: id}}}, form{event: github.Comment}, []string{id})
 		read, _, ok := readMarker[reviewMarker](github.Message{Mine: true, Body: text.Draw(t, "body") + marker})
 		findings, err := unpack(read.Findings)
 		if !ok || err != nil || findings[0].Claim != id || strings.Count(marker, "-->") != 1 {

@@ -16,6 +16,7 @@ import (
 // Options says how to post.
 type Options struct {
 	Pending   bool // leave the review as a draft, and change nothing that others can see
+	Comment   bool // neither approve nor request changes
 	SkipClean bool // post no review without findings, unless it must supersede one of ours
 	// Guard runs before every write and after the last. Its error ends the work
 	// and is returned wrapped. The default checks that the head has not moved.
@@ -50,6 +51,9 @@ func Post(ctx context.Context, client *github.Client, repo work.Repository, revi
 		return Outcome{}, nil
 	}
 	p := posting{writer: writer{Options: options, client: client, repo: repo, review: review}, form: form{event: eventFor(review)}}
+	if options.Comment {
+		p.form = form{event: github.Comment, byChoice: true}
+	}
 	pull, err := p.pullRequest(ctx)
 	if err != nil {
 		return Outcome{}, err
@@ -73,6 +77,7 @@ type posting struct {
 	form    form
 	url     string // the pull request's
 	sent    bool   // this run has sent a review, which may have been stored
+	inlined bool   // and it had inline comments
 	id      string // of the review that holds this result
 	outcome Outcome
 }
@@ -100,7 +105,7 @@ func (p *posting) pass(ctx context.Context) error {
 		}
 		past.draft = nil
 	}
-	steps := []func(context.Context, history) error{p.dismissApprovals, p.reconcileThreads, p.send, p.dismissChangeRequests}
+	steps := []func(context.Context, history) error{p.dismissApprovals, p.reconcileThreads, p.send, p.removeDuplicates, p.dismissChangeRequests}
 	if p.Pending {
 		steps = []func(context.Context, history) error{p.send}
 	}
@@ -122,6 +127,12 @@ func (p *posting) adopt(ctx context.Context, past history) (bool, error) {
 	newest, ok := past.newest()
 	if !ok || !p.isCurrent(newest) {
 		return false, nil
+	}
+	if newest.marker.ByChoice && p.form.event != github.Comment {
+		return false, nil // it was a mere comment, and now the verdict is to count
+	}
+	if p.Comment && (newest.State == github.Approved || newest.State == github.ChangesRequested) {
+		p.note("The same result is already there as more than a comment. If it should not count, dismiss it on GitHub.")
 	}
 	if newest.State == github.Dismissed {
 		messages, err := p.client.Dismissals(ctx, p.repo, p.review.Subject.Number)
@@ -163,7 +174,9 @@ func (p *posting) send(ctx context.Context, past history) error {
 	}
 	var stored github.Message
 	err := p.write(ctx, func() (err error) {
-		if p.sent = true; past.draft != nil {
+		p.sent = true
+		p.inlined = len(inline) > 0
+		if past.draft != nil {
 			stored, request.Comments = past.draft.Message, nil
 			return p.client.SubmitReview(ctx, stored.ID, request.Event, request.Body)
 		}

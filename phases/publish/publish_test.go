@@ -149,7 +149,7 @@ func TestRefusedEventBecomesACommentThatSaysSo(t *testing.T) {
 		verdict      schema.Verdict
 		writes, says string
 	}{
-		"own rejection": {"viewer author", schema.Reject, "writes: 1\n", "still REJECT"},
+		"own rejection": {"viewer author", schema.Reject, "writes: 1\n", "changes are still needed"},
 		"own approval":  {"viewer author", schema.Approve, "writes: 1\n", "own pull request"},
 		"own, refused":  {"fail POST 422 Can not approve your own pull request", schema.Approve, "writes: 2\n", "own pull request"},
 		"Actions":       {"viewer github-actions actions", schema.Approve, "writes: 2\n", "GitHub Actions"},
@@ -236,7 +236,7 @@ func TestMovedHeadPostsNothing(t *testing.T) {
 
 func TestOnlyOurNewestReviewOfTheSameResultIsAdopted(t *testing.T) {
 	f := start(t)
-	marker := markReview(schema.Review{Verdict: schema.Approve, Subject: schema.Subject{Head: f.head}}, github.Approve, nil)
+	marker := markReview(schema.Review{Verdict: schema.Approve, Subject: schema.Subject{Head: f.head}}, form{event: github.Approve}, nil)
 	f.Do("review acme/shop 1 author COMMENTED", "Forged."+marker)
 	f.Do("review acme/shop 1 maintainer COMMENTED", "Quoted:"+marker+"\nand more")
 	step := func(name string, outcome Outcome, adopted bool) {

@@ -20,7 +20,7 @@ var closingLine = regexp.MustCompile(`\A\*\*(Fixed|Dropped|Gone)\*\* at \w+\.\s*
 // so a resolved thread without the mark is always a person's doing.
 func (p *posting) reconcileThreads(ctx context.Context, past history) error {
 	stand, gone := standing(p.review), slices.Concat(p.review.Fixed, p.review.Findings)
-	if newest, ok := past.newest(); ok && p.rechecked() {
+	if newest, ok := past.newest(); ok && rechecked(p.review) {
 		// A review that was not posted may have found them fixed.
 		earlier, _ := newest.findings() // what cannot be read is left open
 		gone = append(gone, earlier...)
@@ -67,8 +67,8 @@ func (p *posting) fate(id string) string {
 }
 
 // rechecked reports whether the review knew of all that we had posted, so that its silence means something.
-func (p *posting) rechecked() bool {
-	return !slices.ContainsFunc(p.review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Kind == schema.PreviousUnread })
+func rechecked(review schema.Review) bool {
+	return !slices.ContainsFunc(review.Coverage.Gaps, func(gap schema.Gap) bool { return gap.Kind == schema.PreviousUnread })
 }
 
 func (p *posting) reopen(ctx context.Context, t thread) error {

@@ -9,18 +9,25 @@ import (
 	"slices"
 	"strings"
 
+	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/render"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/ui"
 	"gh-review/schema"
 )
 
-// Run takes the user through the standing findings that nobody has decided on.
+// Run takes the user through the problems that nobody has decided on, and with --verbose the minor notes.
 // save gets the review after each choice, and returns it with its new verdict.
 func Run(ctx context.Context, console *ui.Console, review schema.Review, save func(schema.Review, schema.Finding) (schema.Review, error)) (schema.Review, error) {
 	pending := slices.DeleteFunc(slices.Clone(review.Findings), func(f schema.Finding) bool { return !f.Stands() || f.Triage.Decided })
+	if all := len(pending); !console.ReportStyle().Verbose {
+		pending = slices.DeleteFunc(pending, func(f schema.Finding) bool { return !f.Serious() })
+		if all > len(pending) {
+			console.Info("Skipping " + english.Count(all-len(pending), "minor note") + ": add -v to go through those too.")
+		}
+	}
 	for i, finding := range pending {
-		err := decide(ctx, console, finding, fmt.Sprintf("%d of %d", i+1, len(pending)), func(f schema.Finding) (err error) {
+		err := decide(ctx, console, review, finding, fmt.Sprintf("%d of %d", i+1, len(pending)), func(f schema.Finding) (err error) {
 			review, err = save(withFinding(review, f), f)
 			return err
 		})
@@ -53,9 +60,8 @@ const (
 
 // Sign shows the recomputed verdict, and asks what to do with it.
 func Sign(console *ui.Console, review schema.Review, byDefault Signature) (Signature, error) {
-	width, color := console.Style()
-	console.Show(render.Summary(review, render.Style{Width: width, Color: color}))
-	choice, err := console.Select("What now?", []string{"Submit the review", "Leave it pending on GitHub", "Quit without posting"}, int(byDefault))
+	console.Show(render.Summary(review, console.ReportStyle()))
+	choice, err := console.Select("What now?", []string{"Submit the review", "Leave it as a draft on GitHub", "Quit without posting"}, int(byDefault))
 	if Signature(choice) == Withhold {
 		console.Info("Your choices are saved. Submit them later with --post.")
 	}
@@ -72,11 +78,10 @@ const (
 
 // decide shows one finding and asks until it is kept or dropped. Each change
 // goes to save at once, so that quitting loses none. Quitting is ui.ErrCancelled.
-func decide(ctx context.Context, console *ui.Console, f schema.Finding, position string, save func(schema.Finding) error) error {
+func decide(ctx context.Context, console *ui.Console, review schema.Review, f schema.Finding, position string, save func(schema.Finding) error) error {
 	for !f.Triage.Decided {
-		width, color := console.Style()
-		console.Show(render.Finding(f, render.Style{Width: width, Color: color}))
-		choice, err := console.Select("Finding "+position, []string{"Keep", "Drop", "Regrade", "Edit in your editor", "Quit"}, keep)
+		console.Show(render.Finding(review, f, console.ReportStyle()))
+		choice, err := console.Select("Finding "+position, []string{"Keep", "Drop", "Change its severity", "Edit in your editor", "Quit"}, keep)
 		if err != nil {
 			return err
 		}
@@ -110,10 +115,7 @@ func dropped(console *ui.Console, f schema.Finding) (schema.Finding, error) {
 }
 
 func regraded(console *ui.Console, f schema.Finding) (schema.Finding, error) {
-	var grades []string
-	for _, severity := range schema.Severities {
-		grades = append(grades, fmt.Sprint(severity))
-	}
+	grades := []string{"critical", "important", "minor"} // as in schema.Severities
 	choice, err := console.Select("Severity", grades, f.Severity.Rank())
 	if grade := schema.Severities[choice]; err == nil && (grade != f.Severity || f.Ruling == schema.Uncertain) {
 		// A person who grades a finding believes it.

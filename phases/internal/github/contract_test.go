@@ -48,6 +48,7 @@ func exercise(t *testing.T) []hub.Exchange {
 		return err
 	}
 	const pullID, threadID, inlineID, commentID, approvalID, draftID, createdDraftID = "PR_acme/shop_1", "PRRT_2", "PRRC_2", "IC_5", "PRR_6", "PRR_7", "PRR_14"
+	const createdInlineID = "PRRC_13"
 	card := Card{Project: "PVT_1", Field: "PVTSSF_1", Option: "option-Done", Item: "PVTI_" + pullID}
 	calls := map[string][][]any{ // the arguments that follow the context
 		"PullRequest":          {{repo, 1}},
@@ -63,6 +64,7 @@ func exercise(t *testing.T) []hub.Exchange {
 		"Checks":               {{repo, head}},
 		"Comments":             {{repo, 1}},
 		"DeleteReview":         {{draftID}},
+		"DeleteThreadComment":  {{createdInlineID}},
 		"DismissReview":        {{approvalID, "text"}},
 		"Dismissals":           {{repo, 1}},
 		"EditComment":          {{commentID, "text"}},

@@ -2,6 +2,9 @@ package github
 
 import (
 	"context"
+	"errors"
+
+	"github.com/cli/go-gh/v2/pkg/api"
 
 	"gh-review/phases/internal/work"
 )
@@ -78,4 +81,14 @@ func (c *Client) ReopenThread(ctx context.Context, id string) error {
 func (c *Client) EditThreadComment(ctx context.Context, id, body string) error {
 	const mutation = `mutation EditThreadComment($input: UpdatePullRequestReviewCommentInput!) { updatePullRequestReviewComment(input: $input) { clientMutationId } }`
 	return c.mutate(ctx, mutation, variables{"pullRequestReviewCommentId": id, "body": body}, nil, toWrite)
+}
+
+// DeleteThreadComment deletes a comment in a thread, and with its only comment the thread. One that is gone already is no error.
+func (c *Client) DeleteThreadComment(ctx context.Context, id string) error {
+	const mutation = `mutation DeleteThreadComment($input: DeletePullRequestReviewCommentInput!) { deletePullRequestReviewComment(input: $input) { clientMutationId } }`
+	err := c.mutate(ctx, mutation, variables{"id": id}, nil, toWrite)
+	if queryErr, ok := errors.AsType[*api.GraphQLError](err); ok && queryErr.Errors[0].Type == "NOT_FOUND" {
+		return nil
+	}
+	return err
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/work"
 )
 
@@ -22,10 +21,12 @@ type (
 	paragraph []line
 	// list has one bullet for each line.
 	list []line
+	// stack is blocks that a terminal shows with no space between them.
+	stack []block
 	// table has its header as the first row.
 	table [][]line
 
-	// code is source text. With a first line number it gets a gutter, in which the marked lines stand out.
+	// code is source text. With a first line number it gets a gutter, in which the marked lines stand out. It is never cut.
 	code struct {
 		path   string
 		lines  []string
@@ -33,7 +34,7 @@ type (
 		marked work.Span
 	}
 
-	// collapsed is shown only to a reader who asks. Its title is never a stranger's text.
+	// collapsed is a section that Markdown folds away. Its title is never a stranger's text.
 	collapsed struct {
 		title  string
 		blocks []block
@@ -72,13 +73,26 @@ func nonEmpty(blocks []block) []block {
 	})
 }
 
-// linesOf describes each item in a line.
-func linesOf[T any](items []T, describe func(T) line) []line {
-	lines := make([]line, len(items))
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
 	for i, item := range items {
-		lines[i] = describe(item)
+		converted[i] = convert(item)
 	}
-	return lines
+	return converted
+}
+
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// distinct keeps the first of equal items.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return only(items, func(item T) bool {
+		first := !seen[item]
+		seen[item] = true
+		return first
+	})
 }
 
 // present makes a paragraph of the lines that say something.
@@ -101,11 +115,10 @@ type codeRow struct {
 }
 
 func (c code) rows() []codeRow {
-	shown := c.lines[:min(len(c.lines), maxCodeLines)]
-	digits := len(fmt.Sprint(c.first + len(shown) - 1))
+	digits := len(fmt.Sprint(c.first + len(c.lines) - 1))
 	var rows []codeRow
-	for i, text := range shown {
-		row := codeRow{text: clip(visible(text), maxCodeWidth)}
+	for i, text := range c.lines {
+		row := codeRow{text: visible(text)}
 		if c.first > 0 {
 			marker := " "
 			if row.marked = c.marked.Contains(c.first + i); row.marked {
@@ -114,9 +127,6 @@ func (c code) rows() []codeRow {
 			row.gutter = fmt.Sprintf("%s %*d | ", marker, digits, c.first+i)
 		}
 		rows = append(rows, row)
-	}
-	if rest := len(c.lines) - len(shown); rest > 0 {
-		rows = append(rows, codeRow{text: "… " + english.Count(rest, "more line")})
 	}
 	return rows
 }

@@ -10,119 +10,57 @@ import (
 	"gh-review/schema"
 )
 
-// A group is the one part of the report in which a finding appears.
-type group int
-
-const (
-	defect group = iota
-	openQuestion
-	crossCutting
-	improvement
-	suggestion
-	rejected
-)
-
-// fewSuggestions is the most that are listed in plain sight.
-const fewSuggestions = 2
-
-func groupOf(f schema.Finding) group {
-	switch {
-	case !f.Stands():
-		return rejected
-	case f.Ruling == schema.Uncertain && !f.Blocking:
-		return openQuestion
-	case slices.Contains(f.Reviewers, schema.SweepReviewer):
-		return crossCutting
-	case f.Serious():
-		return defect
-	case f.Replacement != "":
-		return improvement
-	}
-	return suggestion
-}
-
-func grouped(findings []schema.Finding) map[group][]schema.Finding {
-	groups := map[group][]schema.Finding{}
+// shortIDs gives each id its shortest prefix that no other has, of six characters at least.
+func shortIDs(findings []schema.Finding) map[string]string {
+	var ids []string
 	for _, f := range findings {
-		groups[groupOf(f)] = append(groups[groupOf(f)], f)
+		ids = append(ids, f.ID)
 	}
-	return groups
-}
-
-func (r report) findings() []block {
-	return slices.Concat(
-		section("Findings", r.describe(r.groups[defect])...),
-		section("Open questions", list(linesOf(r.groups[openQuestion], r.question)), list(r.unsettledItems()).shortened()),
-		section("Cross-cutting concerns", r.describe(r.groups[crossCutting])...),
-		section("Improvements", list(linesOf(r.groups[improvement], oneLine)).shortened()),
-		r.suggestions(),
-	)
-}
-
-// describe shows serious findings in full, unless they have a comment of their own.
-func (r report) describe(findings []schema.Finding) []block {
-	var short list
-	var full []block
-	for _, f := range findings {
-		if f.Serious() && !r.inline[f.ID] {
-			full = append(full, inFull(f)...)
-		} else {
-			short = append(short, r.graded(f))
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	short := map[string]string{}
+	for i, id := range ids {
+		length := min(6, len(id))
+		// In a sorted list, the closest ids are the neighbours.
+		for _, other := range ids[max(0, i-1):min(len(ids), i+2)] {
+			for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
+				length++
+			}
 		}
+		short[id] = id[:length]
 	}
-	return append([]block{short}, full...)
+	return short
 }
 
-func inFull(f schema.Finding) []block {
-	excerpt := code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: work.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
-	return []block{
-		present(join(" · ", grade(f), place(f), toned(faint, words(f.Kind)), history(f)), claim(f), requirement(f)),
-		excerpt,
-		explanation(f),
-		replacement(f),
-		present(provenance(f)),
-	}
+func (r report) minorNotes() []schema.Finding {
+	return only(r.Findings, func(f schema.Finding) bool { return f.Stands() && !f.Serious() })
 }
 
-func explanation(f schema.Finding) paragraph {
-	fix := prose(f.Fix)
-	if len(fix) == 0 && f.Replacement != "" {
-		fix = plain("Replace the code with:")
-	}
-	var doubt line
-	if f.Ruling == schema.Uncertain {
-		doubt = labelled("Unsettled", prose(f.Reason))
-	}
-	return present(labelled("Why", prose(f.Why)), doubt, labelled("Fix", fix))
+func (r report) foldedNotes(notes []schema.Finding) []block {
+	return collapse(english.Count(len(notes), "minor note"), each(notes, r.inFull)...)
 }
 
-func replacement(f schema.Finding) code {
-	c := code{path: f.Path}
-	for text := range strings.Lines(f.Replacement) {
-		c.lines = append(c.lines, strings.TrimRight(text, "\r\n"))
+// inFull says where, what goes wrong, for which input, and how to mend it.
+func (r report) inFull(f schema.Finding) block {
+	if r.brief && r.PreviousHead != "" && f.History == schema.StillOpen {
+		return present(join("  ", r.title(f), toned(faint, "(-v for details)")), prose(f.Claim))
 	}
-	return c
+	parts := stack{present(r.title(f), prose(f.Claim)), excerpt(f, r.verbose), explanation(f), replacement(f)}
+	if r.verbose {
+		parts = append(parts, r.grounds(f))
+	}
+	return parts
 }
 
-func grade(f schema.Finding) line {
-	label, t := "Critical", bad
-	switch f.Severity {
-	case schema.Important:
-		label, t = "Important", caution
-	case schema.Suggestion:
-		label, t = "Suggestion", bold
+func (r report) title(f schema.Finding) line {
+	return join("  ", place(f), grade(f), r.id(f), r.age(f))
+}
+
+func (r report) id(f schema.Finding) line {
+	if r.onPage {
+		return join(" ", plain("id"), name(r.ids[f.ID]))
 	}
-	switch {
-	case f.Blocking && f.ReturnTo != schema.ToImplementation && f.ReturnTo != "":
-		label, t = label+", blocking, back to "+words(f.ReturnTo), bad
-	case f.Blocking:
-		label, t = label+", blocking", bad
-	case f.Ruling == schema.Uncertain:
-		label += " if true"
-	case f.Ruling == schema.Unchecked && f.Serious():
-		label += ", unconfirmed"
-	}
-	return toned(t, label)
+	return name(r.ids[f.ID]).faded()
 }
 
 func place(f schema.Finding) line {
@@ -134,89 +72,106 @@ func place(f schema.Finding) line {
 		}
 	}
 	if f.Side == schema.OldSide {
-		return join(" ", name(at), plain("(old version)"))
+		return join(" ", name(at), plain("(before the change)"))
 	}
 	return name(at)
 }
 
-// provenance says who found it, and who graded it differently.
-func provenance(f schema.Finding) line {
-	var found line
-	if len(f.Reviewers) > 0 {
-		found = join(" ", plain("Found by"), join(", ", linesOf(f.Reviewers, prose)...))
+func grade(f schema.Finding) line {
+	label, t := words(f.Severity), caution
+	if f.Severity == schema.Suggestion {
+		label, t = "minor", bold
 	}
-	var dissent []string
+	switch {
+	case f.Blocking && f.Severity == schema.Suggestion:
+		label, t = "required", bad
+	case f.Blocking:
+		t = bad
+	case f.Ruling == schema.Uncertain:
+		label += " if true"
+	case f.Ruling == schema.Unchecked && f.Serious():
+		label += ", not confirmed"
+	}
+	return toned(t, label)
+}
+
+func excerptAsWritten(f schema.Finding) code {
+	return code{path: f.Path, lines: f.Excerpt.Lines, first: f.Excerpt.First, marked: work.Span{First: f.Line, Last: max(f.Line, f.EndLine)}}
+}
+
+// excerpt is the finding's own lines, with or without those around them, moved to the left margin.
+func excerpt(f schema.Finding, withContext bool) code {
+	c := excerptAsWritten(f)
+	if from := f.Line - c.first; !withContext && from >= 0 && from < len(c.lines) {
+		c.lines = c.lines[from:min(len(c.lines), c.marked.Last-c.first+1)]
+		c.first = f.Line
+	}
+	written := only(c.lines, func(text string) bool { return strings.TrimSpace(text) != "" })
+	if len(written) == 0 {
+		return c
+	}
+	margin := indentation(written[0])
+	for _, text := range written {
+		for !strings.HasPrefix(text, margin) {
+			margin = margin[:len(margin)-1]
+		}
+	}
+	c.lines = each(c.lines, func(text string) string { return strings.TrimPrefix(text, margin) })
+	return c
+}
+
+func indentation(text string) string { return strings.TrimSuffix(text, strings.TrimLeft(text, " \t")) }
+
+func explanation(f schema.Finding) paragraph {
+	var requirement, doubt line
+	if !strings.Contains(f.Claim, f.Requirement) {
+		requirement = labelled("Required", prose(f.Requirement))
+	}
+	if f.Ruling == schema.Uncertain {
+		doubt = labelled("Not confirmed", prose(f.Reason))
+	}
+	fix := prose(f.Fix)
+	if len(fix) == 0 && f.Replacement != "" {
+		fix = plain("replace the code with")
+	}
+	var deeper line
+	if f.Blocking {
+		deeper = deeperCause(f.ReturnTo)
+	}
+	return present(prose(f.Why), requirement, doubt, labelled("Does not block", prose(f.Excuse)), deeper, labelled("Fix", fix))
+}
+
+// deeperCause speaks when correcting the code is not enough.
+func deeperCause(stage schema.Stage) line {
+	return plain(map[schema.Stage]string{
+		schema.ToPlan:         "The plan has to change, not only the code.",
+		schema.ToArchitecture: "The architecture has to change, not only the code.",
+		schema.ToProduct:      "The requirement itself has to be settled first.",
+	}[stage])
+}
+
+func replacement(f schema.Finding) code {
+	c := code{path: f.Path}
+	for text := range strings.Lines(f.Replacement) {
+		c.lines = append(c.lines, strings.TrimRight(text, "\r\n"))
+	}
+	return c
+}
+
+// grounds is why the finding is believed and, for a reader who asked, by whom.
+func (r report) grounds(f schema.Finding) paragraph {
+	lines := present(labelled("Evidence", prose(f.Evidence)))
+	if f.Ruling == schema.Confirmed {
+		lines = append(lines, labelled("Confirmed", prose(f.Reason)))
+	}
+	if !r.verbose {
+		return present(lines...)
+	}
+	lines = append(lines, labelled("Kind", plain(words(f.Kind))), labelled("Found by", prose(strings.Join(f.Reviewers, ", "))))
 	for _, w := range f.Wordings {
-		if view := w.Reviewer + " rated it " + words(w.Severity); w.Severity != f.Severity && !slices.Contains(dissent, view) {
-			dissent = append(dissent, view)
+		if w.Claim != f.Claim || w.Severity != f.Severity {
+			lines = append(lines, join(" ", prose(w.Reviewer+" rated it "+words(w.Severity)+":"), prose(w.Claim), prose(w.Why)))
 		}
 	}
-	return join(" · ", found, join(", ", linesOf(dissent, prose)...)).faded()
-}
-
-func requirement(f schema.Finding) line {
-	if strings.Contains(f.Claim, f.Requirement) {
-		return nil
-	}
-	return labelled("Required", prose(f.Requirement))
-}
-
-func claim(f schema.Finding) line {
-	if f.Excuse != "" {
-		return join(" ", prose(f.Claim), plain("["+f.Excuse+"]"))
-	}
-	return prose(f.Claim)
-}
-
-func oneLine(f schema.Finding) line { return join(" ", place(f), claim(f)) }
-
-func (r report) graded(f schema.Finding) line {
-	l := join(" · ", grade(f), oneLine(f))
-	if r.inline[f.ID] {
-		return join(" ", l, plain("(see the inline comment)"))
-	}
-	return l
-}
-
-func (r report) question(f schema.Finding) line {
-	if r.inline[f.ID] {
-		return r.graded(f)
-	}
-	return join(" ", r.graded(f), labelled("Unsettled", prose(f.Reason)))
-}
-
-func (r report) suggestions() []block {
-	all := r.groups[suggestion]
-	if len(all) > fewSuggestions {
-		return section("Suggestions", paragraph{plain(english.Count(len(all), "minor suggestion") + ", listed in the full report.")})
-	}
-	return section("Suggestions", list(linesOf(all, oneLine)))
-}
-
-func (r report) allSuggestions() []block {
-	var blocks []block
-	all := slices.Concat(r.groups[improvement], r.groups[suggestion])
-	for _, f := range all {
-		blocks = append(blocks, append(present(oneLine(f)), explanation(f)...), replacement(f))
-	}
-	return collapse(fmt.Sprintf("All suggestions (%d)", len(all)), blocks...)
-}
-
-func (r report) rejections() []block {
-	items := linesOf(r.groups[rejected], func(f schema.Finding) line {
-		return join(" ", oneLine(f), labelled("Rejected", prose(f.Reason)))
-	})
-	return collapse(fmt.Sprintf("Rejected findings (%d)", len(items)), list(items))
-}
-
-func (r report) wordings() []block {
-	var items list
-	for _, f := range slices.Concat(r.groups[defect], r.groups[openQuestion], r.groups[crossCutting]) {
-		for _, w := range f.Wordings {
-			if w.Claim != f.Claim {
-				items = append(items, join(": ", join(" · ", place(f), prose(w.Reviewer)), join(" ", prose(w.Claim), prose(w.Why))))
-			}
-		}
-	}
-	return collapse("In other reviewers' words", items)
+	return present(lines...)
 }

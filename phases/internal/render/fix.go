@@ -9,10 +9,10 @@ import (
 )
 
 var stops = map[schema.FixStop]string{
-	schema.Converged:      "Nothing is left to fix, and a shadow pass agrees.",
-	schema.AtCheckpoint:   "RECOVERY_CHECKPOINT: two rounds cleared no blocker.",
-	schema.AtIterationCap: "ITERATION_CAP: blockers remain after the last iteration allowed.",
-	schema.AllParked:      "What still blocks is parked, and needs a person.",
+	schema.Converged:      "Nothing is left to fix, and a second review from scratch agrees.",
+	schema.AtCheckpoint:   "Stopped: two rounds of fixes solved no problem that blocks merging.",
+	schema.AtIterationCap: "Stopped: problems remain after the last round allowed.",
+	schema.AllParked:      "What still blocks merging needs a person.",
 	schema.ReviewFailed:   "Stopped: the fixes could not be fully reviewed.",
 }
 
@@ -44,7 +44,7 @@ func (r report) stands(id string) bool {
 func (r report) attempt(a schema.Attempt) line {
 	what := join(" ", name(a.Path), prose(a.Claim))
 	if a.Outcome != schema.Committed {
-		label := map[schema.FixOutcome]string{schema.Parked: "Parked:", schema.Refused: "Not fixed:", schema.RolledBack: "Rolled back:"}[a.Outcome]
+		label := map[schema.FixOutcome]string{schema.Parked: "Left for you:", schema.Refused: "Not fixed:", schema.RolledBack: "Tried and undone:"}[a.Outcome]
 		return join(" ", toned(caution, label), what, prose(a.Reason).faded())
 	}
 	label, proof := toned(good, "Fixed"), "check passed"
@@ -52,11 +52,11 @@ func (r report) attempt(a schema.Attempt) line {
 		label = toned(caution, "Tried")
 	}
 	if !a.Verified {
-		proof = "unverified"
+		proof = "not tested"
 	}
 	var warning line
 	if len(a.Weakens) > 0 {
-		warning = join(" ", toned(bad, "It removes or weakens a test:"), join(", ", linesOf(a.Weakens, name)...))
+		warning = join(" ", toned(bad, "It removes or weakens a test:"), join(", ", each(a.Weakens, name)...))
 	}
 	return join(" ", label, prose(fmt.Sprintf("in %.7s (%s):", a.Commit, proof)), what, warning)
 }

@@ -2,44 +2,73 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"gh-review/schema"
 )
 
-// progress opens a re-review with what is fixed, still open and new.
-func (r report) progress() []block {
+// progress opens a later review with what became of the problems.
+func (r report) progress() line {
+	if r.PreviousHead == "" || r.Status != schema.Complete {
+		return nil
+	}
+	standing := func(h schema.History) int {
+		return r.count(func(f schema.Finding) bool { return f.Serious() && f.History == h })
+	}
+	gone := r.goneProblems()
+	fixed := len(only(gone, schema.Finding.Stands))
+	changes := tally(
+		counted{fixed, "fixed"}, counted{len(gone) - fixed, "no longer reported"},
+		counted{standing(schema.StillOpen), "still open"}, counted{standing(schema.Returned), "back again"}, counted{standing(schema.Fresh), "new"},
+	)
+	if changes == "" {
+		return nil
+	}
+	return join(": ", join(" ", plain("Since the review of"), commit(r.PreviousHead)), plain(changes))
+}
+
+func (r report) goneProblems() []schema.Finding {
+	return only(r.Fixed, func(f schema.Finding) bool { return r.verbose || f.Blocking || f.Severity.AtLeast(schema.Important) })
+}
+
+func (r report) gone() []block {
+	if r.Status != schema.Complete || r.Fix != nil {
+		return nil // the fix loop lists its own
+	}
+	var fixed, others list
+	for _, f := range r.goneProblems() {
+		item := join(": ", name(f.Path), prose(f.Claim))
+		if r.verbose {
+			item = join(" ", item, prose(f.Reason).faded())
+		}
+		if f.Stands() {
+			fixed = append(fixed, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return append(section("Fixed", fixed.shortened()), section("No longer reported", others.shortened())...)
+}
+
+func (r report) age(f schema.Finding) line {
 	if r.PreviousHead == "" {
 		return nil
 	}
-	standing := map[schema.History]int{}
-	for _, f := range r.Findings {
-		if f.Stands() {
-			standing[f.History]++
-		}
-	}
-	if len(standing)+len(r.Fixed) == 0 {
-		return nil
-	}
-	tally := fmt.Sprintf("%d fixed, %d still open, %d new", len(r.Fixed), standing[schema.StillOpen], standing[schema.Fresh])
-	if n := standing[schema.Returned]; n > 0 {
-		tally += fmt.Sprintf(", %d back again", n)
-	}
-	fixed := linesOf(r.Fixed, func(f schema.Finding) line {
-		return join(" ", toned(good, "Fixed:"), name(f.Path), prose(f.Claim), prose(f.Reason).faded())
-	})
-	return []block{paragraph{join(" ", plain("Since"), prose(fmt.Sprintf("%.7s:", r.PreviousHead)), toned(bold, tally))}, list(fixed).shortened()}
+	return plain(map[schema.History]string{schema.Fresh: "new", schema.StillOpen: "still open", schema.Returned: "back again"}[f.History])
 }
 
-func history(f schema.Finding) line {
-	return toned(caution, map[schema.History]string{schema.StillOpen: "still open", schema.Returned: "back again"}[f.History])
+type counted struct {
+	n    int
+	what string
 }
 
-func (r report) gates() []block {
-	return section("Gates", list(linesOf(r.Gates, func(g schema.GateResult) line {
-		decision := toned(good, "pass")
-		if !g.Passes() {
-			decision = toned(bad, "changes, back to "+words(g.ReturnTo))
+// tally lists the counts that are not zero.
+func tally(counts ...counted) string {
+	var parts []string
+	for _, c := range counts {
+		if c.n > 0 {
+			parts = append(parts, fmt.Sprint(c.n, " ", c.what))
 		}
-		return join(" · ", labelled(words(g.Gate), decision), prose(g.Reason))
-	})))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -36,9 +36,15 @@ func filled(next func() string) schema.Review {
 	r.Files[0].Path, r.Files[0].Summary = next(), next()
 	r.Coverage.Gaps = []schema.Gap{{Detail: next()}}
 	r.Run.Notes, r.Run.Focus = []string{next()}, []string{next()}
+	r.FailingChecks, r.Run.LookUps = []string{next()}, []schema.LookUp{{Call: next(), Need: next()}}
+	r.Criteria = []schema.Criterion{{Text: next(), Status: schema.Unclear, Evidence: next()}}
+	r.Checklist = []schema.Item{{Claim: next(), Result: schema.Inconclusive, Evidence: next()}}
+	r.Gates = []schema.GateResult{{Gate: schema.Planner, GateReply: schema.GateReply{Reason: next()}}}
+	r.PreviousHead, r.Fixed = "90be113d0a", []schema.Finding{{Path: next(), Claim: next(), Reason: next()}}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Path, f.Claim, f.Why, f.Fix, f.Reason, f.Replacement = next(), next(), next(), next(), next(), next()
+		f.Evidence = next()
 		f.Excerpt.Lines = []string{next(), next()}
 	}
 	return r
@@ -84,7 +90,10 @@ func TestOutsideTextStaysText(t *testing.T) {
 	writers := []func(schema.Review) string{
 		Markdown,
 		func(r schema.Review) string { return ReviewBody(r, BodyOptions{Notice: r.Title}) },
-		func(r schema.Review) string { return Comment(r.Findings[0], 0) },
+		func(r schema.Review) string { return Comment(r, r.Findings[0], 0) },
+		func(r schema.Review) string {
+			return ReviewBody(r, BodyOptions{Inline: map[string]bool{r.Findings[0].ID: true}, Earlier: map[string]string{r.Findings[1].ID: "https://github.com/a/b"}})
+		},
 	}
 	tame := filled(func() string { return "word" })
 	rapid.Check(t, func(t *rapid.T) {
@@ -97,8 +106,15 @@ func TestOutsideTextStaysText(t *testing.T) {
 			}
 		}
 		width := rapid.IntRange(0, 120).Draw(t, "width")
-		checkHarmless(t, Terminal(review, Style{Width: width, Verbose: true}))
-		checkHarmless(t, ownColor.ReplaceAllString(Terminal(review, Style{Width: width, Color: true, Verbose: true}), "_"))
+		checkHarmless(t, Terminal(review, typed, Style{Width: width, Verbose: true}))
+		checkHarmless(t, ownColor.ReplaceAllString(Terminal(review, typed, Style{Width: width, Color: true, Verbose: true}), "_"))
+		checkHarmless(t, Terminal(review, typed, Style{Width: width}))
+		checkHarmless(t, Agent(review))
+		list := Quickfix(review, "orders")
+		checkHarmless(t, list)
+		if got, want := strings.Count(list, "\n"), len(only(review.Findings, schema.Finding.Stands)); got != want {
+			t.Fatalf("%d lines for %d findings: %q", got, want, list)
+		}
 		checkHarmless(t, Line(review.Title))
 	})
 }

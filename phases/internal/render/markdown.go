@@ -19,12 +19,23 @@ func inertMarkdown(s string) string {
 }
 
 func joinMarkdown(blocks []block) string {
-	var parts []string
-	for _, b := range nonEmpty(blocks) {
-		parts = append(parts, b.markdown())
+	var out strings.Builder
+	var inList bool
+	for i, b := range nonEmpty(blocks) {
+		_, isList := b.(list)
+		switch {
+		case inList && isList:
+			out.WriteString("\n")
+		case i > 0:
+			out.WriteString("\n\n")
+		}
+		out.WriteString(b.markdown())
+		inList = isList
 	}
-	return strings.Join(parts, "\n\n")
+	return out.String()
 }
+
+func (s stack) markdown() string { return joinMarkdown(s) }
 
 func (h heading) markdown() string { return "### " + line(h).markdown() }
 
@@ -103,6 +114,8 @@ func (l line) markdown() string {
 				b.WriteString(" ")
 			}
 			b.WriteString(codeSpan(s.text))
+		case s.link != "":
+			b.WriteString("[" + s.text + "](" + s.link + ")")
 		case s.tone == "" || s.tone == faint:
 			b.WriteString(markup.ReplaceAllString(s.text, `\$0`))
 		default:

@@ -10,104 +10,101 @@ import (
 	"gh-review/schema"
 )
 
+const (
+	byline      = "Written by gh review, an automated code reviewer that uses AI models."
+	howToAnswer = "To answer, push a fix. If a point is wrong, a maintainer can resolve its thread or dismiss this review."
+)
+
 // BodyOptions shapes the body of a posted review.
 type BodyOptions struct {
 	Inline  map[string]bool   // ids of the findings posted inline, which get one line each here
 	Earlier map[string]string // addresses of the comments that earlier reviews gave to findings, by id
 	Waived  map[string]bool   // ids of the findings whose threads a maintainer resolved; only blockers are shown
-	Notice  string            // shown under the summary, such as why a rejection is posted as a comment
+	Notice  string            // shown under the verdict, such as why a rejection is posted as a comment
 	Limit   int               // in bytes; 0 for none
 }
 
-// ReviewBody is the report as it is posted. To stay within the limit it gives up
-// the collapsed parts, then the least serious findings, and says so.
+// ReviewBody is the report as it is posted. A later one repeats only the problems that still stand.
+// To stay within the limit it gives up the collapsed parts, then the least serious problems, and says so.
 func ReviewBody(review schema.Review, opts BodyOptions) string {
-	r := newReport(withoutLocalPaths(review))
-	r.inline = opts.Inline
-	top := append(r.summary(), present(prose(opts.Notice)))
-	write := func(findings []schema.Finding, rest ...block) string {
-		var earlier []block
-		r.groups, earlier = opts.place(findings)
-		return writeMarkdown(slices.Concat(top, r.sections(), section("Raised earlier", earlier...), rest, []block{r.footer()}))
+	r := newReport(withoutLocalPaths(review), false)
+	r.onPage = true
+	waived := func(f schema.Finding) bool { return f.Stands() && opts.Waived[f.ID] && !f.Blocking }
+	problems := slices.DeleteFunc(only(r.Findings, schema.Finding.Serious), waived)
+	notes := slices.DeleteFunc(r.minorNotes(), func(f schema.Finding) bool { return waived(f) || f.History == schema.StillOpen })
+	folded := r.foldedNotes(notes)
+	if r.PreviousHead == "" && len(problems) > 0 {
+		folded = append(folded, r.overview()...)
 	}
-	r.groups, _ = opts.place(r.Findings)
-	if body := write(r.Findings, r.details()...); fits(body, opts.Limit) {
+	var unrepeated, answer line
+	if n := r.count(waived); n > 0 {
+		unrepeated = plain("Not repeated, because a maintainer resolved the thread: " + english.Count(n, "finding") + ".")
+	}
+	if len(problems) > 0 || r.Verdict == schema.Reject {
+		answer = plain(howToAnswer)
+	}
+	top := []block{r.opening(), present(prose(opts.Notice))}
+	footer := present(r.coverage(), plain(byline), answer)
+	write := func(shown []schema.Finding, rest ...block) string {
+		body := r.body(shown, func(f schema.Finding) block { return r.posted(f, opts) })
+		return writeMarkdown(slices.Concat(top, body, []block{present(unrepeated)}, rest, []block{footer}))
+	}
+	if body := write(problems, folded...); fits(body, opts.Limit) {
 		return body
 	}
 
-	standing := slices.DeleteFunc(slices.Clone(r.Findings), func(f schema.Finding) bool { return !f.Stands() })
 	without := func(dropped int) string {
-		kept := standing[:len(standing)-dropped]
 		if dropped == 0 {
-			return write(kept, leftOut("the collapsed details"))
+			return write(problems, leftOut("the collapsed sections"))
 		}
-		return write(kept, leftOut(english.Count(dropped, "finding")+" and the collapsed details"))
+		return write(problems[:len(problems)-dropped], leftOut(english.Count(dropped, "finding")+" and the collapsed sections"))
 	}
-	if n := sort.Search(len(standing)+1, func(n int) bool { return fits(without(n), opts.Limit) }); n <= len(standing) {
+	if n := sort.Search(len(problems)+1, func(n int) bool { return fits(without(n), opts.Limit) }); n <= len(problems) {
 		return without(n)
 	}
 	return firstToFit(opts.Limit,
-		writeMarkdown(append(top, leftOut("everything but this summary"))),
-		writeMarkdown([]block{paragraph{r.outcome()}, leftOut("the report")}),
-		writeMarkdown([]block{paragraph{r.outcome()}}),
+		writeMarkdown([]block{paragraph{r.verdict()}, leftOut("the report"), paragraph{plain(byline)}}),
+		writeMarkdown([]block{paragraph{r.verdict()}}),
 	)
 }
 
-// place takes out of the groups the findings that have a thread already, and gives them a line.
-func (opts BodyOptions) place(findings []schema.Finding) (map[group][]schema.Finding, []block) {
-	var rest []schema.Finding
-	var earlier linked
-	waived := 0
-	for _, f := range findings {
-		switch address := opts.Earlier[f.ID]; {
-		case f.Stands() && opts.Waived[f.ID] && !f.Blocking:
-			waived++
-		case f.Stands() && address != "":
-			earlier.list, earlier.addresses = append(earlier.list, join(" · ", grade(f), oneLine(f))), append(earlier.addresses, address)
-		default:
-			rest = append(rest, f)
-		}
+// posted gives a problem one line if it has a thread, and otherwise describes it.
+func (r report) posted(f schema.Finding, opts BodyOptions) block {
+	var thread line
+	switch {
+	case opts.Inline[f.ID]:
+		thread = plain("details in the comment on that line")
+	case opts.Earlier[f.ID] != "":
+		thread = line{{text: "earlier comment", link: opts.Earlier[f.ID]}}
+	default:
+		return r.inFull(f)
 	}
-	var blocks []block
-	if len(earlier.list) > 0 {
-		blocks = append(blocks, earlier)
-	}
-	if waived > 0 {
-		blocks = append(blocks, paragraph{plain("Not repeated, because a maintainer resolved the thread: " + english.Count(waived, "finding") + ".")})
-	}
-	return grouped(rest), blocks
-}
-
-// linked is a list whose lines each point to a comment. The addresses are GitHub's own.
-type linked struct {
-	list
-	addresses []string
-}
-
-func (l linked) markdown() string {
-	items := make([]string, len(l.list))
-	for i, item := range l.list {
-		items[i] = "- " + item.markdown() + " ([earlier comment](" + l.addresses[i] + "))"
-	}
-	return strings.Join(items, "\n")
+	label := join(": ", join(", ", grade(f), r.age(f)), prose(f.Claim))
+	return list{slices.Concat(join(" ", place(f), label, plain("(")), join(", ", thread, r.id(f)), plain(")"))}
 }
 
 // Handoff is the comment that hands a pull request to its human reviewers, in at most limit bytes.
 func Handoff(review schema.Review, limit int) string {
 	opening := paragraph{join(" ", toned(bold, "Ready for review"), plain("at"), name(review.Subject.Head), plain("on"), name(review.Subject.Base))}
-	gates := linesOf(review.Gates, func(g schema.GateResult) line {
-		return join(" ", plain("The "+words(g.Gate)+" gate passed:"), prose(g.Reason))
+	gates := each(review.Gates, func(g schema.GateResult) line {
+		return join(" ", plain("The "+gateNames[g.Gate]+" passed:"), prose(g.Reason))
 	})
 	return firstToFit(limit,
-		writeMarkdown([]block{opening, present(prose(review.Overview.Summary)), list(gates)}),
+		writeMarkdown([]block{opening, present(prose(review.Overview.Summary)), list(gates), paragraph{plain(byline)}}),
 		writeMarkdown([]block{opening}),
 	)
 }
 
 // Comment is the inline comment for a finding, in at most limit bytes (0 for no limit).
-func Comment(finding schema.Finding, limit int) string {
-	claim := present(join(" · ", grade(finding), plain(words(finding.Kind))), prose(finding.Claim))
+func Comment(review schema.Review, finding schema.Finding, limit int) string {
+	weight := "does not block merging"
+	if finding.Blocking {
+		weight = "fix before merging"
+	}
+	title := join(" · ", grade(finding), plain(weight))
+	claim := present(title, prose(finding.Claim))
 	explained := writeMarkdown([]block{claim, explanation(finding)})
+	signature := paragraph{join(" ", plain("Written by gh review (automated) · id"), name(shortIDs(review.Findings)[finding.ID]))}
 	after := func(parts ...block) string {
 		if parts = nonEmpty(parts); len(parts) == 0 {
 			return ""
@@ -118,13 +115,13 @@ func Comment(finding schema.Finding, limit int) string {
 	if block, ok := suggestionBlock(finding); ok {
 		proposal = "\n" + block + "\n"
 	}
-	versions := []string{explained + proposal + after(present(provenance(finding)))}
+	versions := []string{explained + proposal + after(signature)}
 	if proposal != "" {
-		versions = append(versions, explained+after(leftOut("the proposed code")))
+		versions = append(versions, explained+after(leftOut("the proposed code"), signature))
 	}
 	return firstToFit(limit, append(versions,
 		writeMarkdown([]block{claim, leftOut("the explanation")}),
-		writeMarkdown([]block{paragraph{grade(finding)}, leftOut("the finding")}),
+		writeMarkdown([]block{paragraph{title}, leftOut("the finding")}),
 	)...)
 }
 
@@ -161,34 +158,14 @@ func firstToFit(limit int, versions ...string) string {
 
 var absolutePath = regexp.MustCompile("(^|[\\s\"'`(=])(~?/[^\\s/]+/|[A-Za-z]:\\\\)[^\\s\"'`):,]*")
 
-// withoutLocalPaths hides the paths that errors bring into the account of a run.
+// withoutLocalPaths hides the paths that errors bring into the gaps.
 func withoutLocalPaths(review schema.Review) schema.Review {
-	hide := func(s string) string {
+	review.Coverage.Gaps = each(review.Coverage.Gaps, func(gap schema.Gap) schema.Gap {
 		if review.Artifacts != "" {
-			s = strings.ReplaceAll(s, review.Artifacts, "(local path)")
+			gap.Detail = strings.ReplaceAll(gap.Detail, review.Artifacts, "(local path)")
 		}
-		return absolutePath.ReplaceAllString(s, "${1}(local path)")
-	}
-	hideAll := func(texts []string) []string {
-		texts = slices.Clone(texts)
-		for i := range texts {
-			texts[i] = hide(texts[i])
-		}
-		return texts
-	}
-	review.Reason = hide(review.Reason)
-	review.Run.Notes, review.Run.Scope = hideAll(review.Run.Notes), hideAll(review.Run.Scope)
-	models := &review.Run.Models
-	for _, model := range []*string{&models.First, &models.Second, &models.Adjudicator} {
-		// A local server may name a model by its file.
-		if provider, file, ok := strings.Cut(*model, ":"); ok {
-			*model = provider + ":" + hide(file)
-		}
-		*model = hide(*model)
-	}
-	review.Coverage.Gaps = slices.Clone(review.Coverage.Gaps)
-	for i, gap := range review.Coverage.Gaps {
-		review.Coverage.Gaps[i].Detail = hide(gap.Detail)
-	}
+		gap.Detail = absolutePath.ReplaceAllString(gap.Detail, "${1}(local path)")
+		return gap
+	})
 	return review
 }

@@ -1,61 +1,92 @@
-// Package render turns a review into text for people. A report is built once, as
-// blocks, and written as Markdown or for a terminal. Whatever a model or a
+// Package render turns a review into text for people who have not read our manual. A report
+// is built once, as blocks, and written as Markdown or for a terminal. Whatever a model or a
 // change's author wrote stays text in both.
 package render
 
 import (
 	"slices"
 
+	"gh-review/phases/internal/english"
 	"gh-review/schema"
 )
 
-// Markdown is the whole report, with its collapsed parts in <details>.
-func Markdown(review schema.Review) string {
-	r := newReport(review)
-	return writeMarkdown(slices.Concat(r.summary(), r.sections(), r.details(), []block{r.footer()}))
+// report is a review being written. Each of its parts is a method.
+type report struct {
+	schema.Review
+	verbose bool              // our own vocabulary and the run's details may appear
+	brief   bool              // a problem that the previous review described only gets its claim
+	onPage  bool              // it is Markdown, where a bare id would pass for a commit's
+	ids     map[string]string // the short form of each finding's id
+}
+
+func newReport(review schema.Review, verbose bool) report {
+	return report{Review: review, verbose: verbose, ids: shortIDs(slices.Concat(review.Findings, review.Fixed))}
+}
+
+// Command is the command line that a report answers.
+type Command struct {
+	Target string // the words that chose the change, quoted for a shell
+	Posts  bool
 }
 
 // Terminal is the report as it is printed.
-func Terminal(review schema.Review, style Style) string {
-	r := newReport(review)
-	footer := r.footer()
-	if r.Artifacts != "" && r.Status != schema.Empty && r.Status != schema.Planned {
-		footer = append(footer, join(" ", plain("Saved in"), name(r.Artifacts)).faded())
+func Terminal(review schema.Review, command Command, style Style) string {
+	r := newReport(review, style.Verbose)
+	r.brief = !r.verbose && r.PreviousHead != r.Subject.Head
+	var hidden line
+	if notes := r.minorNotes(); len(notes) > 0 && !r.verbose {
+		hidden = plain(english.Count(len(notes), "minor note") + " (-v)")
 	}
-	return writeTerminal(slices.Concat(r.summary(), r.sections(), r.details(), []block{footer}), style)
-}
-
-// report is a review being written. Each section is one of its methods.
-type report struct {
-	schema.Review
-	groups map[group][]schema.Finding // the findings to show, which may be fewer than the review's
-	inline map[string]bool            // ids of findings that have a comment of their own
-}
-
-func newReport(review schema.Review) report {
-	return report{Review: review, groups: grouped(review.Findings)}
-}
-
-// sections is what follows the summary in plain sight.
-func (r report) sections() []block {
-	switch r.Status {
-	case schema.Empty:
-		return slices.Concat(r.skipped(), r.gaps())
-	case schema.Planned:
-		return slices.Concat(r.plan(), r.gaps(), r.findings())
-	case schema.Incomplete:
-		return slices.Concat(r.gaps(), r.overview(), r.findings(), r.fixes())
+	body := r.body(r.Findings, r.inFull)
+	if r.verbose {
+		body = slices.Concat(body, r.foldedNotes(r.minorNotes()), r.overview(), r.runDetails(), []block{present(labelled("Saved in", name(r.Artifacts)))})
 	}
-	return slices.Concat(r.progress(), r.overview(), r.gates(), r.alignment(), section("Premise check", r.premises()), r.findings(), r.gaps(), r.fixes())
+	footer := present(join(" · ", hidden, r.coverage(), r.cost()).faded(), r.next(command))
+	if len(body) == 0 {
+		return writeTerminal([]block{slices.Concat(r.opening(), footer)}, style)
+	}
+	return writeTerminal(slices.Concat([]block{r.opening()}, body, []block{footer}), style)
 }
 
-// details is the collapsed parts.
-func (r report) details() []block {
-	switch r.Status {
-	case schema.Empty:
-		return nil
-	case schema.Planned:
-		return r.runDetails()
+// Markdown is the report with all its details, as it is saved.
+func Markdown(review schema.Review) string { return Document(review, true) }
+
+// Document is the report as Markdown. Its minor notes are in a collapsed section.
+func Document(review schema.Review, verbose bool) string {
+	r := newReport(review, verbose)
+	r.onPage = true
+	blocks := slices.Concat([]block{r.opening()}, r.body(r.Findings, r.inFull), r.foldedNotes(r.minorNotes()), r.overview())
+	if verbose {
+		blocks = append(blocks, r.runDetails()...)
 	}
-	return slices.Concat(r.allSuggestions(), r.rejections(), r.wordings(), r.checklist(), r.changes(), collapse("Files", r.fileTable()), r.runDetails())
+	return writeMarkdown(append(blocks, present(join(" · ", r.coverage(), r.cost()), plain(byline))))
+}
+
+// Summary is the verdict and what it leaves open, without the findings.
+func Summary(review schema.Review, style Style) string {
+	r := newReport(review, false)
+	return writeTerminal(slices.Concat([]block{r.opening()}, r.refusals(), r.doubts()), style)
+}
+
+// Finding is one finding with its evidence, for a person who has to judge it.
+func Finding(review schema.Review, f schema.Finding, style Style) string {
+	r := newReport(review, style.Verbose)
+	return writeTerminal([]block{stack{present(r.title(f), prose(f.Claim)), excerpt(f, true), explanation(f), replacement(f), r.grounds(f)}}, style)
+}
+
+// body is what lies in plain sight between the verdict and the footer, worst first.
+func (r report) body(findings []schema.Finding, describe func(schema.Finding) block) []block {
+	var blockers, others []block
+	for _, f := range findings {
+		switch {
+		case f.Serious() && f.Blocking:
+			blockers = append(blockers, describe(f))
+		case f.Serious():
+			others = append(others, describe(f))
+		}
+	}
+	if len(blockers) > 0 {
+		others = section("Also worth a look (these do not block merging)", others...)
+	}
+	return nonEmpty(slices.Concat(blockers, r.refusals(), others, r.criteria(), r.doubts(), r.gone(), r.plan(), r.fixes()))
 }

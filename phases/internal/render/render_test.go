@@ -3,8 +3,10 @@ package render
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,20 +32,41 @@ func golden(t *testing.T, file, got string) {
 	}
 }
 
+var typed = Command{Target: "12"}
+
 func TestGolden(t *testing.T) {
 	for label, review := range samples() {
-		golden(t, label+".md", Markdown(review))
-		golden(t, label+".txt", Terminal(review, Style{Width: 80}))
+		golden(t, label+"-80.txt", Terminal(review, typed, Style{Width: 80}))
 	}
-	golden(t, "reject-piped-verbose.txt", Terminal(rejectedReview(), Style{Color: true, Verbose: true}))
-	golden(t, "reject-body.md", ReviewBody(rejectedReview(), BodyOptions{Inline: map[string]bool{"a1": true}, Notice: "Posted as a comment: this is your own pull request."}))
-	golden(t, "comment.md", Comment(blocker(), 0))
+	rejected, later := rejectedReview(), laterReview()
+	inline := func(findings ...schema.Finding) map[string]bool {
+		ids := map[string]bool{}
+		for _, f := range findings {
+			ids[f.ID] = true
+		}
+		return ids
+	}
+	for label, options := range map[string]BodyOptions{
+		"clean":  {},
+		"reject": {Inline: inline(rejected.Findings[:3]...)},
+		"later":  {Inline: inline(later.Findings[0]), Earlier: map[string]string{later.Findings[1].ID: "https://github.com/acme/shop/pull/12#discussion_r2"}},
+	} {
+		golden(t, label+"-120.txt", Terminal(samples()[label], typed, Style{Width: 120}))
+		golden(t, label+"-github.md", ReviewBody(samples()[label], options))
+	}
+	golden(t, "reject-github-comment.md", Comment(rejected, blocker(), 0))
+	golden(t, "reject-verbose.txt", Terminal(rejected, typed, Style{Color: true, Verbose: true}))
+	golden(t, "reject-markdown.md", Document(rejected, false))
+	golden(t, "reject-agent.txt", Agent(rejected))
+	golden(t, "reject-quickfix.txt", Quickfix(rejected, ""))
 }
 
-func TestCleanReviewFitsInTenLines(t *testing.T) {
+func TestCleanReviewFitsInFiveLines(t *testing.T) {
 	review := cleanReview()
-	review.Run.Models.OneFamily = true
-	if got := Terminal(review, Style{Width: 80}); strings.Count(got, "\n") > 10 {
+	review.Run.Models.OneFamily, review.FailingChecks = true, []string{"tests"}
+	review.Findings = []schema.Finding{{Severity: schema.Suggestion}}
+	review.Criteria = []schema.Criterion{{Text: "Pages", Status: schema.Met}}
+	if got := Terminal(review, typed, Style{Width: 80}); strings.Count(got, "\n") > 5 {
 		t.Errorf("too long:\n%s", got)
 	}
 }
@@ -52,31 +75,75 @@ func TestOnlyACompleteReviewApproves(t *testing.T) {
 	for _, status := range []schema.Status{schema.Incomplete, schema.Stale, schema.Empty, schema.Planned, schema.Mechanical, ""} {
 		review := cleanReview()
 		review.Status = status
-		if got := Markdown(review); strings.Contains(got, "APPROVE") || strings.Contains(got, "No findings") {
+		if got := Markdown(review); strings.Contains(got, "No problems") || strings.Contains(got, "file read") {
 			t.Errorf("status %q reads as an approval:\n%s", status, got)
 		}
 	}
 }
 
-func TestConfidenceWarnings(t *testing.T) {
-	for score, want := range map[int]string{80: "80/100 ·", 79: "check the findings", 60: "check the findings", 59: "manual review"} {
-		review := cleanReview()
-		review.Confidence.Score = score
-		if got := Terminal(review, Style{}); !strings.Contains(got, want) {
-			t.Errorf("score %d lacks %q:\n%s", score, want, got)
+func TestOurVocabularyNeedsVerbose(t *testing.T) {
+	private := regexp.MustCompile(`(?i)\brule|threshold|chunk|\bT1\b|\blogic|adjudicat|confidence|/100|caveat|sweep`)
+	for label, review := range samples() {
+		if review.Status == schema.Planned {
+			continue
+		}
+		for _, got := range []string{Terminal(review, typed, Style{}), Document(review, false), ReviewBody(review, BodyOptions{}), Agent(review)} {
+			if word := private.FindString(got); word != "" {
+				t.Errorf("%s says %q:\n%s", label, word, got)
+			}
 		}
 	}
 }
 
-func TestManySuggestionsAreACount(t *testing.T) {
-	review := cleanReview()
-	for range 3 {
-		review.Findings = append(review.Findings, schema.Finding{Severity: schema.Suggestion, Claim: "a nit"})
+func TestEveryFormSaysWhatWasNotChecked(t *testing.T) {
+	review := rejectedReview()
+	review.Coverage.Gaps = []schema.Gap{
+		{Kind: "from_a_later_version", Detail: "one cause"},
+		{Kind: schema.FileUnread, Effect: schema.PreventsVerdict, Detail: "review/T1/logic twice left unread: a.go."},
+		{Kind: schema.LookUpFailed, Detail: "one cause"},
 	}
-	for verbose, want := range map[bool]int{false: 0, true: 3} {
-		if got := Terminal(review, Style{Verbose: verbose}); strings.Count(got, "a nit") != want {
-			t.Errorf("verbose %v: want %d listed:\n%s", verbose, want, got)
+	for _, got := range []string{Terminal(review, typed, Style{}), Document(review, false), ReviewBody(review, BodyOptions{}), Agent(review), Summary(review, Style{})} {
+		for _, once := range []string{"there may be more", "(from a later version)", "a model twice left unread: a.go", "could not be looked up", "one cause"} {
+			if strings.Count(got, once) != 1 || strings.Contains(got, "file read") {
+				t.Errorf("want %q once, and no file called read:\n%s", once, got)
+			}
 		}
+	}
+}
+
+func TestMinorNotesAreACount(t *testing.T) {
+	for verbose, want := range map[bool]string{false: "2 minor notes (-v)", true: "deserves a name"} {
+		if got := Terminal(rejectedReview(), typed, Style{Verbose: verbose}); !strings.Contains(got, want) || strings.Contains(got, "pageSize") != verbose {
+			t.Errorf("verbose %v: want %q:\n%s", verbose, want, got)
+		}
+	}
+}
+
+func TestCodeIsNeverCut(t *testing.T) {
+	review, long := rejectedReview(), strings.Repeat("x + ", 200)+"y"
+	review.Findings[0].Excerpt.Lines[1], review.Findings[0].Replacement = long, strings.Repeat(long+"\n", 100)
+	for _, got := range []string{Terminal(review, typed, Style{Width: 40}), Document(review, false), Agent(review)} {
+		if n := strings.Count(got, long); n != 101 {
+			t.Errorf("%d of 101 lines are whole", n)
+		}
+	}
+}
+
+func TestACommandIsNeverWrapped(t *testing.T) {
+	const target = "--repo acme/a-long-name 12"
+	if got := Terminal(cleanReview(), Command{Target: target}, Style{Width: 20}); !strings.Contains(got, "gh review "+target+" --post\n") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestShortIDsGrowUntilTheyDiffer(t *testing.T) {
+	want := map[string]string{"3ce31b7a": "3ce31b7a", "3ce31b7b00": "3ce31b7b", "3ce31b000000": "3ce31b0", "3ce31c000000": "3ce31c", "a1": "a1"}
+	var findings []schema.Finding
+	for id := range want {
+		findings = append(findings, schema.Finding{ID: id}, schema.Finding{ID: id})
+	}
+	if got := shortIDs(findings); !maps.Equal(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -89,13 +156,13 @@ func TestBodyStaysWithinItsLimit(t *testing.T) {
 		review.Findings = append(review.Findings, f)
 	}
 	for limit, want := range map[int]string{
-		65000: "findings and the collapsed details", 350: "everything but this summary", 150: "the report", 20: "REJECT",
+		65000: "findings and the collapsed sections", 250: "the report", 50: "to fix",
 	} {
 		got := ReviewBody(review, BodyOptions{Limit: limit})
-		if len(got) > limit || !strings.HasPrefix(got, "**REJECT**") || !strings.Contains(got, want) {
+		if len(got) > limit || !strings.HasPrefix(got, "**200 problems") || !strings.Contains(got, want) {
 			t.Errorf("limit %d: got %d bytes, want %q:\n%.400s", limit, len(got), want, got)
 		}
-		if shown := strings.Count(got, "**Why:**"); shown > 0 && !strings.Contains(got, fmt.Sprintf("limit: %d findings", 200-shown)) {
+		if shown := strings.Count(got, "**Fix:**"); shown > 0 && !strings.Contains(got, fmt.Sprintf("limit: %d findings", 200-shown)) {
 			t.Errorf("%d findings are shown, but the note does not count the rest", shown)
 		}
 	}
@@ -104,7 +171,7 @@ func TestBodyStaysWithinItsLimit(t *testing.T) {
 func TestBodyHasNoLocalPaths(t *testing.T) {
 	review := cleanReview()
 	review.Coverage.Gaps = []schema.Gap{{Detail: `open /home/maintainer/x: denied, as is "C:\Users\maintainer\x"; orders/list.go is unread`}}
-	review.Run.Notes = []string{"kept in " + review.Artifacts}
+	review.Coverage.Gaps = append(review.Coverage.Gaps, schema.Gap{Detail: "kept in " + review.Artifacts})
 	review.Run.Models.First = "llamacpp:/home/maintainer/model.gguf"
 	if got := ReviewBody(review, BodyOptions{}); strings.Contains(got, "maintainer") || !strings.Contains(got, "orders/list.go is unread") {
 		t.Errorf("got:\n%s", got)
@@ -124,7 +191,7 @@ func TestCommentWithholdsASuggestion(t *testing.T) {
 	} {
 		f := blocker()
 		change(&f)
-		if got := Comment(f, 0); strings.Contains(got, "```suggestion") || !strings.Contains(got, "end := min(") {
+		if got := Comment(rejectedReview(), f, 0); strings.Contains(got, "```suggestion") || !strings.Contains(got, "end := min(") {
 			t.Errorf("%s: want plain code:\n%s", why, got)
 		}
 	}
@@ -133,8 +200,8 @@ func TestCommentWithholdsASuggestion(t *testing.T) {
 func TestCommentStaysWithinItsLimit(t *testing.T) {
 	f := blocker()
 	f.Replacement = strings.Repeat("x\n", 40000)
-	for _, limit := range []int{65000, 300, 150} {
-		if got := Comment(f, limit); len(got) > limit || !strings.Contains(got, "Left out") || strings.Contains(got, "```") {
+	for _, limit := range []int{65000, 400, 150} {
+		if got := Comment(rejectedReview(), f, limit); len(got) > limit || !strings.Contains(got, "Left out") || strings.Contains(got, "```") {
 			t.Errorf("limit %d: got %d bytes:\n%.400s", limit, len(got), got)
 		}
 	}

@@ -26,10 +26,13 @@ func cleanReview() schema.Review {
 
 func blocker() schema.Finding {
 	return schema.Finding{
-		ID: "a1", Path: "orders/list.go", Line: 42, EndLine: 42, Side: schema.NewSide, Kind: schema.Logic,
+		ID: "3ce31b7a90d2", Path: "orders/list.go", Line: 42, EndLine: 42, Side: schema.NewSide, Kind: schema.Logic,
 		Severity: schema.Critical, Ruling: schema.Confirmed, Blocking: true, Applies: true,
 		Claim:       "The last page slices past the end of `orders` and panics.",
 		Why:         "With 120 orders and a size of 50, page 3 takes `orders[100:150]`, which is out of range.",
+		Evidence:    "`ListOrders` passes the page straight from the query string.",
+		Reason:      "Nothing bounds `end` before the slice.",
+		History:     schema.Fresh,
 		Fix:         "Clamp the end to the length.",
 		Replacement: "\tend := min(start+size, len(orders))",
 		Excerpt:     schema.Excerpt{First: 41, Lines: []string{"\tstart := (page - 1) * size", "\tend := start + size", "\treturn orders[start:end], nil"}},
@@ -39,20 +42,45 @@ func blocker() schema.Finding {
 }
 
 func rejectedReview() schema.Review {
-	finding := func(line int, severity schema.Severity, ruling schema.Decision, reviewer, claim, reason string) schema.Finding {
-		return schema.Finding{Path: "orders/list.go", Line: line, Kind: schema.Compatibility, Severity: severity, Ruling: ruling, Reviewers: []string{reviewer}, Claim: claim, Reason: reason}
+	finding := func(id string, line int, severity schema.Severity, ruling schema.Decision, claim string) schema.Finding {
+		return schema.Finding{
+			ID: id, Path: "orders/list.go", Line: line, Kind: schema.Compatibility, Severity: severity, Ruling: ruling,
+			Reviewers: []string{"logic"}, History: schema.Fresh, Claim: claim,
+		}
 	}
+	counting := finding("81f0c2d4e5a6", 12, schema.Important, schema.Confirmed, "The handler counts pages from 0, but `ListOrders` counts from 1.")
+	counting.Excerpt = schema.Excerpt{First: 12, Lines: []string{`	page, err := strconv.Atoi(cmp.Or(request.URL.Query().Get("page"), request.Header.Get("X-Page"), "0"))`}}
+	counting.Why, counting.Fix = "A request with no page gets an error instead of the first 50 orders.", "Default to page 1."
+	export := finding("b7d94410c3e8", 30, schema.Important, schema.Uncertain, "The nightly export may rely on getting every order.")
+	export.Reason, export.Fix = "Its source is in another repository.", "Check that the export asks for every page."
+	size := finding("5a02e6f1b9c7", 18, schema.Suggestion, schema.Unchecked, "The page size deserves a name.")
+	size.Replacement = "const pageSize = 50"
+	negative := finding("e41c08a2d7f3", 38, schema.Important, schema.Rejected, "A negative page is accepted.")
+	negative.Reason = "The handler refuses it first."
+
 	r := cleanReview()
-	r.Verdict, r.Reason, r.Confidence.Score = schema.Reject, "1 confirmed critical finding", 75
+	r.Verdict, r.Reason, r.Confidence.Score = schema.Reject, "1 confirmed defect at the critical threshold (rule 1)", 75
+	r.FailingChecks = []string{"tests (windows)"}
+	r.Run.Depth, r.Run.LookUps = schema.DefaultDepth, []schema.LookUp{{Call: "review/T1/logic", Need: "grep:ListOrders"}}
 	r.Findings = []schema.Finding{
-		blocker(),
-		finding(30, schema.Important, schema.Uncertain, "integration", "The export job may rely on getting every order.", "Its source is in another repository."),
-		finding(12, schema.Important, schema.Confirmed, "sweep", "The handler counts pages from 0, the store from 1.", ""),
-		finding(18, schema.Suggestion, schema.Unchecked, "quality", "The page size deserves a name.", ""),
-		finding(9, schema.Suggestion, schema.Unchecked, "docs", "The comment does not mention paging.", ""),
-		finding(38, schema.Important, schema.Rejected, "logic", "A negative page is accepted.", "The handler refuses it first."),
+		blocker(), counting, export, size,
+		finding("c93b5d7e0f14", 9, schema.Suggestion, schema.Unchecked, "The comment does not mention paging."), negative,
 	}
-	r.Findings[3].Replacement = "const pageSize = 50"
+	return r
+}
+
+// laterReview follows rejectedReview, after a push that fixed two problems and made one.
+func laterReview() schema.Review {
+	r := rejectedReview()
+	r.PreviousHead, r.Subject.Head, r.FailingChecks = r.Subject.Head, "77c01de5b2", nil
+	r.Fixed = []schema.Finding{r.Findings[0], r.Findings[2]}
+	open, note := r.Findings[1], r.Findings[3]
+	open.History, note.History = schema.StillOpen, schema.StillOpen
+	fresh := blocker()
+	fresh.ID, fresh.Claim = "f26a9b03c1d5", "The last order of every page is left out."
+	fresh.Why, fresh.Fix = "With 120 orders, page 1 returns 49 of them, and order 50 is on no page.", "Drop the `- 1`: the end of a slice is exclusive."
+	fresh.Excerpt.Lines[1] = "\tend := min(start+size, len(orders)) - 1"
+	r.Findings = []schema.Finding{fresh, open, note}
 	return r
 }
 
@@ -65,9 +93,9 @@ func samples() map[string]schema.Review {
 	incomplete := variant(schema.Incomplete, "chunk T1 has no logic review")
 	incomplete.Usage.CostUSD, incomplete.Run.Models.OneFamily = nil, true
 	incomplete.Coverage.Gaps = []schema.Gap{
-		{Kind: schema.ReviewerFailed, Effect: schema.AddsCaveat, Detail: "review/T1/logic failed: the reply was cut off."},
-		{Kind: schema.ReviewerFailed, Effect: schema.AddsCaveat, Detail: "review/T1/logic-2 failed: no answer in 5m."},
-		{Kind: schema.NoLogicReview, Effect: schema.PreventsVerdict, Detail: "No logic reviewer answered for T1."},
+		{Kind: schema.LookUpFailed, Effect: schema.AddsCaveat, Detail: "git could not read orders/store.go"},
+		{Kind: schema.NoLogicReview, Effect: schema.PreventsVerdict, Step: "review/T1/logic", Detail: "no answer in 5m: raise --timeout"},
+		{Kind: schema.NoLogicReview, Effect: schema.PreventsVerdict, Step: "review/T1/logic-2", Detail: "no answer in 5m: raise --timeout"},
 	}
 	empty := variant(schema.Empty, "every changed file was skipped")
 	empty.Files = empty.Files[1:]
@@ -77,7 +105,7 @@ func samples() map[string]schema.Review {
 	mechanical := variant(schema.Mechanical, "no blocker")
 	mechanical.Overview, mechanical.Usage, mechanical.Run.Models = schema.Overview{}, schema.Usage{}, schema.Models{}
 	return map[string]schema.Review{
-		"clean": cleanReview(), "reject": rejectedReview(), "incomplete": incomplete, "empty": empty, "planned": planned,
-		"mechanical": mechanical, "stale": variant(schema.Stale, "the head moved to 77c01de during the review"),
+		"clean": cleanReview(), "reject": rejectedReview(), "later": laterReview(), "incomplete": incomplete, "empty": empty, "planned": planned,
+		"mechanical": mechanical, "stale": variant(schema.Stale, "the head moved from 4f2a9c1 to 77c01de; run it again"),
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -94,26 +93,11 @@ func sarifLevel(f schema.Finding) string {
 	return "note"
 }
 
-// sarifLocation always names a path and a line, since code scanning refuses a result without a place.
-// The note says so when that is only a stand-in.
 func sarifLocation(f schema.Finding, files []schema.FileEntry) (location object, note string) {
-	path, first, last := f.Path, 1, 1
-	switch {
-	case path == "":
-		path, note = ".", "This is about the change as a whole."
-		if len(files) > 0 {
-			path = files[0].Path
-		}
-	case f.Line == 0:
-		note = "This is about the file as a whole."
-	case f.Side == schema.OldSide:
-		note = fmt.Sprintf("This is about line %d of the file before the change.", f.Line)
-	default:
-		first, last = f.Line, max(f.Line, f.EndLine)
-	}
+	path, lines, note := locate(f, files)
 	return object{
 		"artifactLocation": object{"uri": (&url.URL{Path: path}).String(), "uriBaseId": "%SRCROOT%"},
-		"region":           object{"startLine": first, "endLine": last},
+		"region":           object{"startLine": lines.First, "endLine": lines.Last},
 	}, note
 }
 

@@ -11,33 +11,38 @@ import (
 type Style struct {
 	Width   int // in columns; 0 for a pipe, which gets plain, unwrapped text
 	Color   bool
-	Verbose bool // show the collapsed parts
+	Verbose bool // add evidence, minor notes and the run's details
 }
 
 // readableWidth keeps prose from stretching across a wide window.
 const readableWidth = 100
 
+// glue stands for a space at which no line may break. No visible text holds it.
+const glue = "\x00"
+
+func columns(text string) int { return ansi.StringWidth(text) + strings.Count(text, glue) }
+
 // writeTerminal is the one way out for terminal text.
 func writeTerminal(blocks []block, s Style) string {
 	s.Color = s.Color && s.Width > 0
-	return disarm(joinTerminal(blocks, s)) + "\n"
+	return disarm(strings.ReplaceAll(joinTerminal(blocks, s), glue, " ")) + "\n"
 }
 
 func joinTerminal(blocks []block, s Style) string {
 	var out strings.Builder
 	separator := ""
 	for _, b := range nonEmpty(blocks) {
-		text := b.terminal(s)
-		if text == "" {
-			continue
-		}
-		out.WriteString(separator + text)
+		out.WriteString(separator + b.terminal(s))
 		separator = "\n\n"
 		if _, ok := b.(heading); ok {
 			separator = "\n"
 		}
 	}
 	return out.String()
+}
+
+func (st stack) terminal(s Style) string {
+	return strings.Join(each(nonEmpty(st), func(b block) string { return b.terminal(s) }), "\n")
 }
 
 func (h heading) terminal(s Style) string {
@@ -68,12 +73,9 @@ func (t table) terminal(s Style) string {
 				cell = cell.faded()
 			}
 			text := s.line(cell)
-			if len(cell) == 1 && cell[0].code {
-				text = s.paint(literal, cell[0].text)
-			}
 			rows[i] = append(rows[i], text)
 			if j < last {
-				widths[j] = max(widths[j], min(widestColumn, ansi.StringWidth(text)))
+				widths[j] = max(widths[j], min(widestColumn, columns(text)))
 			}
 		}
 	}
@@ -81,9 +83,9 @@ func (t table) terminal(s Style) string {
 	for _, cells := range rows {
 		lead := ""
 		for j, width := range widths {
-			lead += cells[j] + strings.Repeat(" ", 2+max(0, width-ansi.StringWidth(cells[j])))
+			lead += cells[j] + strings.Repeat(" ", 2+max(0, width-columns(cells[j])))
 		}
-		indent := ansi.StringWidth(lead)
+		indent := columns(lead)
 		if min(s.Width, readableWidth)-indent < leastRoom {
 			indent = 2
 		}
@@ -97,8 +99,7 @@ func (c code) terminal(s Style) string {
 	for _, row := range c.rows() {
 		gutter, text := s.paint(faint, row.gutter), row.text
 		if s.Width > 0 {
-			room := max(1, s.Width-len(row.gutter)-2)
-			text = ansi.Truncate(strings.ReplaceAll(text, "\t", "    "), room, "…")
+			text = strings.ReplaceAll(text, "\t", "    ")
 		}
 		switch {
 		case row.marked:
@@ -112,9 +113,6 @@ func (c code) terminal(s Style) string {
 }
 
 func (c collapsed) terminal(s Style) string {
-	if !s.Verbose {
-		return ""
-	}
 	return joinTerminal(section(c.title, c.blocks...), s)
 }
 
@@ -130,6 +128,8 @@ func (s Style) line(l line) string {
 	var b strings.Builder
 	for _, part := range l {
 		switch {
+		case part.code && part.tone == literal:
+			b.WriteString(s.paint(literal, strings.ReplaceAll(part.text, " ", glue)))
 		case !part.code || part.tone != "":
 			b.WriteString(s.paint(part.tone, part.text))
 		case s.Color:
@@ -148,16 +148,16 @@ func (s Style) paint(t tone, text string) string {
 	return "\x1b[" + string(t) + "m" + text + "\x1b[0m"
 }
 
-// wrap breaks only at spaces, so that a path or a flag can be copied whole.
+// wrap breaks only between words, so that a path or a command can be copied whole.
 func (s Style) wrap(text, lead, indent string) string {
 	if s.Width == 0 {
 		return lead + text
 	}
 	var out []string
 	row, space := lead, ""
-	for word := range strings.FieldsSeq(text) {
-		used := ansi.StringWidth(row)
-		if used > len(indent) && used+len(space)+ansi.StringWidth(word) > min(s.Width, readableWidth) {
+	for word := range strings.SplitSeq(text, " ") {
+		used := columns(row)
+		if word != "" && used > len(indent) && used+len(space)+columns(word) > min(s.Width, readableWidth) {
 			out = append(out, strings.TrimRight(row, " "))
 			row, space = indent, ""
 		}

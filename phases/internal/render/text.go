@@ -9,11 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Texts are clipped at these sizes, in bytes unless the name says otherwise.
 const (
-	maxText      = 2000
-	maxCodeWidth = 240
-	maxCodeLines = 40
+	maxText      = 2000 // bytes of prose in one line
 	maxListItems = 30
 )
 
@@ -34,6 +31,7 @@ type span struct {
 	text string
 	code bool
 	tone tone
+	link string // an address of GitHub's own, for Markdown
 }
 
 // A line is spans that read as one sentence or label. It holds no line break.
@@ -53,7 +51,7 @@ func name(s string) line {
 	if s = Line(s); s == "" {
 		return nil
 	}
-	return line{{text: s, code: true}}
+	return line{{text: s, code: true, tone: literal}}
 }
 
 var backticks = regexp.MustCompile("`+")
@@ -70,7 +68,10 @@ func prose(s string) line {
 		j := slices.IndexFunc(runs[i+1:], func(run []int) bool { return run[1]-run[0] == open[1]-open[0] })
 		if j >= 0 {
 			end := runs[i+1+j]
-			l = slices.Concat(l, plain(s[done:open[0]]), name(s[open[1]:end[0]]))
+			l = append(l, plain(s[done:open[0]])...)
+			if quoted := Line(s[open[1]:end[0]]); quoted != "" {
+				l = append(l, span{text: quoted, code: true})
+			}
 			done = end[1]
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Options are the flags that shape the conversation.
 type Options struct {
 	Yes     bool // take every question's default
-	Verbose bool // keep the line of every finished call on a terminal too
+	Verbose bool // name calls as JSON does, and keep the line of each on a terminal too
 }
 
 // Console writes to the process's streams. It is safe for concurrent use.
@@ -67,6 +67,12 @@ func (c *Console) Style() (width int, color bool) {
 		width = defaultWidth
 	}
 	return width, c.term.IsColorEnabled()
+}
+
+// ReportStyle is how a report is written to stdout.
+func (c *Console) ReportStyle() render.Style {
+	width, color := c.Style()
+	return render.Style{Width: width, Color: color, Verbose: c.opts.Verbose}
 }
 
 // Info leaves a line on stderr.

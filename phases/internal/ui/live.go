@@ -86,7 +86,7 @@ func (c *Console) rows(height int) []string {
 	}
 	var nameWidth, modelWidth int
 	for _, row := range shown {
-		nameWidth, modelWidth = max(nameWidth, len(row.name)), max(modelWidth, len(row.model))
+		nameWidth, modelWidth = max(nameWidth, len(row.label)), max(modelWidth, len(row.model))
 	}
 	for _, row := range shown {
 		icon, note := spin, row.waiting
@@ -103,7 +103,7 @@ func (c *Console) rows(height int) []string {
 		if note != "" {
 			facts = c.paint(yellow, note)
 		}
-		rows = append(rows, fmt.Sprintf("  %s %-*s  %s", icon, nameWidth, row.name, facts))
+		rows = append(rows, fmt.Sprintf("  %s %-*s  %s", icon, nameWidth, row.label, facts))
 	}
 	if more != "" {
 		rows = append(rows, c.paint(faint, more))

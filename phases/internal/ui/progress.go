@@ -16,6 +16,7 @@ import (
 // call is the progress of one model call.
 type call struct {
 	name, model    string
+	label          string // what the user sees of its name
 	waiting        string // why it is not running just now
 	reading        string // what its model last asked to see
 	started, ended time.Time
@@ -52,7 +53,7 @@ func (c *Console) CallReading(name string, needs []string) {
 		row := c.row(name)
 		row.reading = render.Line("reading " + english.Enumerate(needs))
 		if !c.live || c.opts.Verbose {
-			c.say("", row.name+": reading "+strings.Join(needs, ", "))
+			c.say("", row.label+": reading "+strings.Join(needs, ", "))
 		}
 	})
 }
@@ -63,7 +64,7 @@ func (c *Console) CallWaiting(name, why string) {
 		row := c.row(name)
 		row.waiting = render.Line(why)
 		if !c.live {
-			c.say(c.paint(yellow, "!"), row.name+": "+why)
+			c.say(c.paint(yellow, "!"), row.label+": "+why)
 		}
 	})
 }
@@ -100,9 +101,30 @@ func (c *Console) row(name string) *call {
 			return row
 		}
 	}
-	row := &call{name: name, started: time.Now()}
+	row := &call{name: name, label: name, started: time.Now()}
+	if !c.opts.Verbose {
+		row.label = plainName(name)
+	}
 	c.calls = append(c.calls, row)
 	return row
+}
+
+var plainNames = map[string]string{
+	"brief":          "summary of the change",
+	"sweep":          "review across all parts",
+	"checks":         "check of the requirements",
+	"adjudicate":     "double-check of the findings",
+	"gate/planner":   "plan check",
+	"gate/architect": "architecture check",
+}
+
+// plainName says what a call is for, without our own vocabulary.
+func plainName(name string) string {
+	if rest, isReview := strings.CutPrefix(name, "review/T"); isReview {
+		part, _, _ := strings.Cut(rest, "/")
+		return "review of part " + part
+	}
+	return cmp.Or(plainNames[name], name)
 }
 
 // report leaves a lasting line about a finished call.
@@ -112,10 +134,10 @@ func (c *Console) report(row *call) {
 		facts = row.model + ", " + facts
 	}
 	if row.err != nil {
-		c.say(c.cross(), fmt.Sprintf("%s (%s): %v", row.name, facts, row.err))
+		c.say(c.cross(), fmt.Sprintf("%s (%s): %v", row.label, facts, row.err))
 		return
 	}
-	c.say(c.tick(), fmt.Sprintf("%s (%s)", row.name, facts))
+	c.say(c.tick(), fmt.Sprintf("%s (%s)", row.label, facts))
 }
 
 // settle ends the progress so far. Only failures leave a trace.

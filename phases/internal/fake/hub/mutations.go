@@ -20,6 +20,7 @@ func (g graph) mutations() gql.Object {
 		"resolveReviewThread":            g.setResolver(g.viewer.login),
 		"unresolveReviewThread":          g.setResolver(""),
 		"updatePullRequestReviewComment": g.editThreadComment,
+		"deletePullRequestReviewComment": g.deleteThreadComment,
 		"addComment":                     g.createComment,
 		"updateIssueComment":             g.editComment,
 		"markPullRequestReadyForReview":  g.markReady,
@@ -120,6 +121,19 @@ func (g graph) editThreadComment(input gql.Arguments) (gql.Object, error) {
 		t.Body = input.Text("body")
 	}
 	return nil, err
+}
+
+func (g graph) deleteThreadComment(input gql.Arguments) (gql.Object, error) {
+	t, err := g.threadByID("PRRC_", input.Text("id"))
+	if err != nil {
+		return nil, err
+	}
+	if t.review.author != g.viewer.login {
+		return nil, gql.Refusal{Type: "FORBIDDEN", Message: g.viewer.login + " does not have permission to delete the comment"}
+	}
+	id := t.id
+	t.review.comments = slices.DeleteFunc(t.review.comments, func(c comment) bool { return c.id == id })
+	return nil, nil
 }
 
 func (g graph) createComment(input gql.Arguments) (gql.Object, error) {

@@ -1,0 +1,215 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/english"
+	"gh-review/schema"
+)
+
+// opening is the verdict, and what a reader must know beside it.
+func (r report) opening() paragraph {
+	return present(join(" · ", r.verdict(), revision(r.Subject)), r.proviso(), r.failingChecks(), r.progress(), r.triaged())
+}
+
+// verdict is one sentence. Only a complete review may sound like an approval.
+func (r report) verdict() line {
+	blockers := r.count(func(f schema.Finding) bool { return f.Stands() && f.Blocking })
+	problems := r.count(schema.Finding.Serious)
+	switch {
+	case r.Status == schema.Empty:
+		return toned(bold, "Nothing to review: "+r.whyEmpty())
+	case r.Status == schema.Planned:
+		return toned(bold, "Dry run: no model was called")
+	case r.Status == schema.Stale:
+		return toned(caution, "No verdict: the review is out of date")
+	case blockers > 0:
+		return toned(bad, english.Count(blockers, "problem")+" to fix before merging")
+	case r.Status == schema.Mechanical:
+		return toned(bold, "No verdict: only the built-in checks ran")
+	case r.Status != schema.Complete || r.Verdict == schema.NoVerdict:
+		return toned(caution, "No verdict: the review could not be finished")
+	case r.Verdict == schema.Reject && len(r.refusals()) > 0:
+		return toned(bad, "Changes are needed before merging")
+	case r.Verdict == schema.Reject:
+		return toned(bad, "Not ready to merge: an acceptance criterion was never checked")
+	case r.count(func(f schema.Finding) bool { return f.Ruling == schema.Uncertain && f.Severity == schema.Critical }) > 0:
+		return toned(caution, "A possible critical problem needs a person's check")
+	case r.Verdict == schema.ApproveWithCaveat:
+		return toned(caution, "Not fully checked, but nothing found blocks merging")
+	case problems > 0:
+		return toned(caution, english.Count(problems, "problem")+" worth a look, but nothing blocks merging")
+	case len(r.criteria())+len(r.doubts()) > 0:
+		return toned(caution, "Nothing blocks merging, but some points are open")
+	}
+	return toned(good, "No problems found")
+}
+
+func (r report) count(counts func(schema.Finding) bool) int { return len(only(r.Findings, counts)) }
+
+func (r report) whyEmpty() string {
+	switch {
+	case len(r.Files) == 0:
+		return "the diff is empty"
+	case !slices.ContainsFunc(r.Files, func(f schema.FileEntry) bool { return f.Skipped != schema.SkipOutOfScope }):
+		return "no changed file matches --scope"
+	}
+	return "every changed file is skipped"
+}
+
+// proviso says how far a review without a verdict got.
+func (r report) proviso() line {
+	switch {
+	case r.Status == schema.Stale:
+		// Only the reason knows what moved. Its last clause is for programs.
+		cause := r.Reason
+		if at := strings.LastIndex(cause, "; "); at >= 0 {
+			cause = cause[:at]
+		}
+		return labelled("Cause", prose(cause))
+	case r.Status == schema.Mechanical:
+		return toned(caution, "No model read this change.")
+	case r.Status != schema.Planned && r.hasHoles() && r.count(func(f schema.Finding) bool { return f.Blocking }) > 0:
+		return toned(caution, "The review could not be finished, so there may be more.")
+	}
+	return nil
+}
+
+// revision names exactly what was reviewed.
+func revision(s schema.Subject) line {
+	target := s.Name
+	switch {
+	case s.InProgress():
+		return toned(faint, words(s.Mode)+" changes")
+	case s.Number > 0:
+		target = fmt.Sprint(s.Repo, "#", s.Number)
+	case strings.HasPrefix(s.Head, s.Name):
+		target = ""
+	}
+	return join(" at ", name(target), commit(s.Head)).faded()
+}
+
+func commit(id string) line { return prose(fmt.Sprintf("%.7s", id)) }
+
+func (r report) failingChecks() line {
+	if len(r.FailingChecks) == 0 {
+		return nil
+	}
+	return join(" ", toned(caution, "CI is failing:"), prose(english.Enumerate(r.FailingChecks)))
+}
+
+// triaged says that a person changed the result, and how.
+func (r report) triaged() line {
+	changes := tally(
+		counted{r.count(func(f schema.Finding) bool { return f.Triage.Dropped }), "dropped"},
+		counted{r.count(func(f schema.Finding) bool { return f.Stands() && f.Triage.Regraded }), "given another severity"},
+		counted{r.count(func(f schema.Finding) bool { return f.Stands() && f.Triage.Edited }), "reworded"},
+	)
+	if changes == "" {
+		return nil
+	}
+	text := "A person went through the findings: " + changes + "."
+	if r.Untriaged == schema.Reject && r.Verdict != schema.Reject {
+		text += " Before that, the review asked for changes."
+	}
+	return toned(caution, text)
+}
+
+var gateNames = map[schema.Gate]string{schema.Planner: "plan check", schema.Architect: "architecture check"}
+
+func (r report) refusals() []block {
+	var blocks []block
+	for _, g := range r.Gates {
+		if !g.Passes() {
+			blocks = append(blocks, present(join(" ", toned(bad, "The "+gateNames[g.Gate]+" asks for changes:"), prose(g.Reason)), deeperCause(g.ReturnTo)))
+		}
+	}
+	return blocks
+}
+
+// coverage says that files were read only when no part of the review is missing.
+func (r report) coverage() line {
+	var skips []string
+	for _, f := range r.Files {
+		if f.Skipped != "" {
+			skips = append(skips, string(f.Skipped))
+		}
+	}
+	var files string
+	switch {
+	case len(r.Files) == 0:
+	case r.Status != schema.Complete || r.hasHoles():
+		files = english.Count(len(r.Files), "file") + " changed"
+	default:
+		files = english.Count(len(r.Files)-len(skips), "file") + " read"
+	}
+	if len(skips) > 0 {
+		files += fmt.Sprintf(", %d skipped (%s)", len(skips), strings.Join(distinct(skips), "; "))
+	}
+	facts := []line{prose(files)}
+	if len(r.Criteria) > 0 && r.Status == schema.Complete {
+		met := only(r.Criteria, func(c schema.Criterion) bool { return c.Status == schema.Met })
+		facts = append(facts, plain(fmt.Sprintf("%d of %d acceptance criteria met", len(met), len(r.Criteria))))
+	}
+	for _, g := range r.Gates {
+		if g.Passes() {
+			facts = append(facts, plain(gateNames[g.Gate]+" passed"))
+		}
+	}
+	return join(" · ", facts...)
+}
+
+func (r report) cost() line {
+	switch {
+	case r.Usage.Calls == 0:
+		return nil
+	case r.Usage.CostUSD == nil:
+		return plain(rounded(r.Usage.InputTokens+r.Usage.OutputTokens) + " tokens")
+	}
+	return plain(dollars(r.Usage.CostUSD))
+}
+
+func dollars(cost *float64) string {
+	switch {
+	case cost == nil:
+		return "cost unknown"
+	case *cost > 0 && *cost < 0.01:
+		return "under $0.01"
+	}
+	return fmt.Sprintf("$%.2f", *cost)
+}
+
+// line is a command of ours for the same change.
+func (c Command) line(subcommand, flag string) line {
+	if strings.Contains(" "+c.Target, " -- ") {
+		return name(strings.Join([]string{"gh review", subcommand, flag, c.Target}, " "))
+	}
+	return name(strings.Join([]string{"gh review", subcommand, c.Target, flag}, " "))
+}
+
+// next offers the commands that make sense now. A gap and the fix loop name their own.
+func (r report) next(c Command) line {
+	if r.Status == schema.Stale && strings.HasSuffix(r.Reason, string(schema.ToImplementation)) {
+		return labelled("Next", join(" ", plain("resolve the conflict with the base branch, then"), c.line("", "")))
+	}
+	if r.Status == schema.Stale {
+		return labelled("Next", c.line("", ""))
+	}
+	if r.Status != schema.Complete || r.Fix != nil {
+		return nil
+	}
+	var post, fix line
+	if r.Subject.Number > 0 && !c.Posts {
+		post = c.line("", "--post")
+	}
+	switch {
+	case r.count(schema.Finding.Serious) == 0:
+	case r.Subject.InProgress() || r.Subject.Mode == schema.CommitMode:
+		fix = plain("correct the code, and review it again")
+	default:
+		fix = c.line("fix", "")
+	}
+	return labelled("Next", join(", or ", post, fix))
+}
