@@ -27,7 +27,15 @@ import (
 
 // Review reviews one change. An error may come with a review that is still worth showing.
 func Review(ctx context.Context, options Options, console *ui.Console) (Outcome, error) {
-	c, err := start(ctx, options, console)
+	s, err := settle(options, console)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return reviewWith(ctx, s)
+}
+
+func reviewWith(ctx context.Context, s settings) (Outcome, error) {
+	c, err := startWith(ctx, s)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -43,10 +51,15 @@ func start(ctx context.Context, options Options, console *ui.Console) (prepared,
 	if err != nil {
 		return prepared{}, err
 	}
+	return startWith(ctx, s)
+}
+
+func startWith(ctx context.Context, s settings) (prepared, error) {
 	t, err := open(ctx, s)
 	if err != nil {
 		return prepared{}, err
 	}
+	t.log.Meter(t.Subject, s.client.Usage, s.console.Warn)
 	c, err := prepare(ctx, s, t)
 	if err == nil {
 		err = announce(ctx, c)

@@ -25,6 +25,10 @@ var Catalog = map[string]any{
 	"phase-pass":   PhasePass{},
 	"phase-notes":  PhaseNotes{},
 	"status":       Closing{},
+	"list":         Queue{},
+	"batch-item":   BatchItem{},
+	"stats":        Stats{},
+	"spend":        Spend{},
 }
 
 //go:embed json

@@ -27,7 +27,7 @@ const (
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, version string) int {
-	in, err := parse(args)
+	in, err := parse(ctx, args)
 	console := ui.New(ui.Options{Yes: in.options.Yes, Verbose: in.output.verbose})
 	defer console.Close()
 	code := exitOK
@@ -38,6 +38,9 @@ func Run(ctx context.Context, args []string, version string) int {
 	case in.version:
 		_, err = fmt.Fprintln(console.Out(), "gh review", version)
 	default:
+		if in.hint != "" {
+			console.Info(in.hint)
+		}
 		code, err = in.command.run(ctx, in, console)
 	}
 	switch {
@@ -48,6 +51,10 @@ func Run(ctx context.Context, args []string, version string) int {
 		return exitCancelled
 	}
 	console.Fail(err.Error())
+	return errorCode(err)
+}
+
+func errorCode(err error) int {
 	if errors.Is(err, github.ErrLogin) {
 		return exitLogin
 	}
@@ -55,6 +62,9 @@ func Run(ctx context.Context, args []string, version string) int {
 }
 
 func runReview(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	if len(in.batch) > 0 || in.search != "" {
+		return runBatch(ctx, in, console)
+	}
 	outcome, err := phases.Review(ctx, in.options, console)
 	return in.finish(ctx, outcome, outcome.Review, err, console)
 }
@@ -64,10 +74,7 @@ func (in invocation) finish(ctx context.Context, outcome phases.Outcome, current
 	if outcome.Review.Status == "" {
 		return exitError, err
 	}
-	code := exitCode(current)
-	if in.strict && current.Verdict == schema.ApproveWithCaveat {
-		code = exitIncomplete
-	}
+	code := in.codeOf(outcome, current)
 	if outcome.NeedsKey != nil {
 		return in.askForKey(ctx, outcome, code, err, console)
 	}
@@ -101,10 +108,18 @@ func (in invocation) askForKey(ctx context.Context, outcome phases.Outcome, code
 	console.Close()
 	console.Fail(cause)
 	console.Info("Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model.")
-	if code == exitIncomplete {
-		code = exitLogin
-	}
 	return code, err
+}
+
+func (in invocation) codeOf(outcome phases.Outcome, current schema.Review) int {
+	code := exitCode(current)
+	if in.strict && current.Verdict == schema.ApproveWithCaveat {
+		code = exitIncomplete
+	}
+	if outcome.NeedsKey != nil && code == exitIncomplete {
+		return exitLogin
+	}
+	return code
 }
 
 func exitCode(review schema.Review) int {

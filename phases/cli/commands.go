@@ -20,7 +20,9 @@ type command struct {
 	common   []string // the flags that most people need, which the help lists first
 	flags    []flagGroup
 	noTarget bool
-	run      func(context.Context, invocation, *ui.Console) (int, error)
+	// yieldsToBranch is for a command whose name an earlier release took for a branch's.
+	yieldsToBranch bool
+	run            func(context.Context, invocation, *ui.Console) (int, error)
 }
 
 // commands starts with the default one.
@@ -36,13 +38,14 @@ OPENROUTER_API_KEY, or name one in GH_REVIEW_MODEL.`,
 		examples: `$ gh review 123                 # review a pull request
 $ gh review 123 --post          # and record the verdict on GitHub
 $ gh review --staged --quick    # a fast look before you commit
+$ gh review 12 13 --max-cost 5  # several, under one budget
 $ gh review 123 --dry-run       # see the plan and its cost first
 $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		common: []string{"post", "staged", "base", "quick", "thorough", "verbose", "json"},
-		flags:  []flagGroup{targetFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
+		flags:  []flagGroup{targetFlags, batchFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:    runReview,
-	}, fixCommand(), statusCommand(), showCommand(), setupCommand(), cleanCommand()}
+	}, fixCommand(), statusCommand(), showCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
 }
 
 func (c command) path() string { return strings.TrimSpace("gh review " + c.name) }

@@ -29,7 +29,7 @@ func (g flagGroup) names() []string {
 
 var targetFlags = flagGroup{"WHAT TO REVIEW", func(f *pflag.FlagSet, in *invocation) {
 	s := &in.options.Scope
-	f.StringVarP(&s.Repo, "repo", "R", "", "The repository, as `[HOST/]OWNER/REPO`")
+	repoFlag(f, in)
 	f.BoolVar(&s.Staged, "staged", false, "Staged changes")
 	f.BoolVar(&s.Uncommitted, "uncommitted", false, "All uncommitted work, new files included")
 	f.StringVar(&s.Base, "base", "", "The branch since it left `REF`")

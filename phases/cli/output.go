@@ -9,6 +9,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/jq"
 	"github.com/itchyny/gojq"
 	"github.com/kballard/go-shellquote"
+	"github.com/tidwall/pretty"
 
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/render"
@@ -22,6 +23,7 @@ type output struct {
 	jq      string
 	format  string
 	verbose bool
+	oneLine bool // each JSON document
 }
 
 // check finds a bad expression before the review is paid for.
@@ -84,6 +86,9 @@ func (o output) printJSON(value any, console *ui.Console) error {
 	data, err := schema.Marshal(value)
 	if err != nil {
 		return err
+	}
+	if o.oneLine {
+		data = append(pretty.Ugly(data), '\n')
 	}
 	text := render.JSON(data)
 	if o.jq != "" {

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -24,13 +26,26 @@ type invocation struct {
 	options       phases.Options
 	setup         setup.Options
 	output        output
+	batch         []scope.Target // when several are named
+	search        string
+	limit         int
+	since         time.Time
+	trigger       string // of the workflow
+	hint          string // how the line was read, where that may surprise
 	strict        bool
 	help, version bool
 }
 
-func parse(args []string) (invocation, error) {
-	var in invocation
-	in.command, in.args = findCommand(args)
+func parse(ctx context.Context, args []string) (invocation, error) {
+	named, rest := findCommand(args)
+	if in, found := asBranch(ctx, named, args); found {
+		return in, nil
+	}
+	return parseAs(named, rest)
+}
+
+func parseAs(c command, args []string) (invocation, error) {
+	in := invocation{command: c, args: args}
 	flags := in.flagSet()
 	err := flags.Parse(in.args)
 	if err == nil && !in.help {
@@ -55,6 +70,9 @@ func findCommand(args []string) (command, []string) {
 	for _, sub := range all[1:] {
 		if sub.name == word {
 			return sub, rest
+		}
+		if sub.yieldsToBranch && len(args) > 0 && args[0] == "--"+sub.name {
+			return sub, args[1:]
 		}
 	}
 	return all[0], args
@@ -129,7 +147,11 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 	o.Post = o.Post || o.Comment || o.Ready
 	o.Gates = o.Gates || o.Ready || o.Plan != "" || o.Architecture != ""
 	in.target = targetWords(flags, o.Scope)
-	return cmp.Or(err, in.takeTarget(flags.Args()), in.output.check())
+	take := in.takeTarget
+	if in.command.name == "" && (flags.NArg() > 1 || in.search != "") {
+		take = in.takeBatch
+	}
+	return cmp.Or(err, take(flags.Args()), in.output.check())
 }
 
 // targetWords spells the choice of a change so that it can follow any command.
@@ -146,11 +168,11 @@ func targetWords(flags *pflag.FlagSet, request scope.Request) []string {
 	if request.Uncommitted {
 		words = append(words, "--uncommitted")
 	}
-	for _, arg := range flags.Args() {
+	if flags.NArg() == 1 {
 		if flags.ArgsLenAtDash() >= 0 {
 			words = append(words, "--")
 		}
-		words = append(words, strings.TrimPrefix(arg, "#")) // a shell would take it for a comment
+		words = append(words, strings.TrimPrefix(flags.Arg(0), "#")) // a shell would take it for a comment
 	}
 	return words
 }

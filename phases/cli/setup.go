@@ -44,7 +44,8 @@ var setupFlags = flagGroup{"ANSWERS", func(f *pflag.FlagSet, in *invocation) {
 
 var workflowFlags = flagGroup{"GITHUB ACTIONS", func(f *pflag.FlagSet, in *invocation) {
 	f.BoolVar(&in.setup.Workflow, "workflow", false, "Write .github/workflows/review.yml instead")
-	f.StringVar(&in.setup.Extension, "extension", "", "The `RELEASE` that it installs, as OWNER/gh-review@VERSION (default: this one)")
+	f.StringVar(&in.setup.Extension, "extension", "", "The `RELEASE` that it installs or the commit that it builds, as OWNER/gh-review@VERSION (default: this one)")
+	f.Var(oneOf(&in.trigger, setup.Triggers...), "on", "The `EVENT` that starts a review: pull_request (default), pull_request_target (forks too) or comment (only /review)")
 }}
 
 var hookFlags = flagGroup{"GIT", func(f *pflag.FlagSet, in *invocation) {
@@ -64,6 +65,8 @@ func runSetup(ctx context.Context, in invocation, console *ui.Console) (int, err
 	in.setup.Models, in.setup.Asks = in.options.Models, console.Interactive() && !in.options.Yes
 	s := in.setup
 	switch {
+	case !s.Workflow && in.trigger != "":
+		return exitError, errors.New("--on needs --workflow")
 	case s.Hook != "" && !reflect.DeepEqual(s, setup.Options{Hook: s.Hook, Force: s.Force, Asks: s.Asks}):
 		return exitError, errors.New("--hook writes only the hook: run `gh review setup` again with the other flags")
 	case s.Hook != "":
@@ -76,5 +79,5 @@ func runSetup(ctx context.Context, in invocation, console *ui.Console) (int, err
 		return exitError, errors.New("--workflow writes only the workflow: give settings to `gh review setup` without it, " +
 			"and choose its models with `gh variable set GH_REVIEW_MODEL`")
 	}
-	return exitOK, setup.Workflow(ctx, s, console)
+	return exitOK, setup.Workflow(ctx, s, in.trigger, console)
 }

@@ -2,7 +2,6 @@ package gather
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -52,9 +51,7 @@ func Discussion(ctx context.Context, client *github.Client, pr work.PullRequest)
 			add(message, work.Remark{Path: thread.Path, Resolved: thread.Resolved})
 		}
 	}
-	// The job of the workflow that `setup` writes fails when a review rejects, which is no news to the next review.
-	ownJob := fmt.Sprintf("review (%d)", pr.Number)
-	d.Checks = slices.DeleteFunc(d.Checks, func(check work.CheckRun) bool { return check.Name == ownJob })
+	d.Checks = slices.DeleteFunc(d.Checks, func(check work.CheckRun) bool { return check.IsOwnJob(pr.Number) })
 	for i := range d.Checks {
 		d.Checks[i].Name = secret.Mask(plainText(d.Checks[i].Name))
 	}

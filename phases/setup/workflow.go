@@ -1,11 +1,13 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
 	"path/filepath"
 	"strings"
+	"text/template"
 
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/ui"
@@ -16,17 +18,32 @@ const workflowFile = ".github/workflows/review.yml"
 //go:embed workflow.yml
 var workflowTemplate string
 
+// Triggers are what may start a review besides a comment and a manual run. The first is the default.
+var Triggers = []string{"pull_request", "pull_request_target", "comment"}
+
+func workflowText(on string, pinned release) (string, error) {
+	parsed := template.Must(template.New(workflowFile).Delims("<%", "%>").Parse(workflowTemplate))
+	var text strings.Builder
+	err := parsed.Execute(&text, map[string]any{
+		"On": cmp.Or(on, Triggers[0]), "Repository": pinned.repository, "Version": pinned.version, "Builds": pinned.isCommit(), "URL": pinned.url(),
+	})
+	return text.String(), err
+}
+
 // Workflow writes the GitHub Actions workflow of the repository in the current folder.
-func Workflow(ctx context.Context, options Options, console *ui.Console) error {
+func Workflow(ctx context.Context, options Options, on string, console *ui.Console) error {
 	repo, err := currentClone(ctx)
 	if err != nil {
 		return err
 	}
-	pinned, err := findRelease(options.Extension)
+	pinned, err := findRelease(ctx, options.Extension, console.Warn)
 	if err != nil {
 		return err
 	}
-	text := strings.NewReplacer("EXTENSION_REPOSITORY", pinned.repository, "EXTENSION_VERSION", pinned.version).Replace(workflowTemplate)
+	text, err := workflowText(on, pinned)
+	if err != nil {
+		return err
+	}
 	path := filepath.Join(repo.Root, workflowFile)
 	old, err := config.ReadFile(path)
 	if err != nil {
@@ -48,8 +65,16 @@ func Workflow(ctx context.Context, options Options, console *ui.Console) error {
 	if err := writeFile(path, text); err != nil {
 		return err
 	}
-	console.Success(fmt.Sprintf("Wrote %s, which installs %s %s", workflowFile, pinned.repository, pinned.version))
-	console.Info("Next: gh secret set ANTHROPIC_API_KEY (or OPENAI_API_KEY, OPENROUTER_API_KEY)")
-	console.Info("It runs once it is on the default branch.")
+	gets := "installs"
+	if pinned.isCommit() {
+		gets = "builds"
+	}
+	console.Success(fmt.Sprintf("Wrote %s, which %s %s %s", workflowFile, gets, pinned.repository, pinned.version))
+	if on == "pull_request_target" {
+		console.Warn("A public repository blocks pull_request_target unless its Actions policy allows it.")
+	}
+	console.Info("Next: gh secret set ANTHROPIC_API_KEY (or OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY)")
+	console.Info("It posts comments. To approve and request changes: gh variable set GH_REVIEW_POST_AS --body review")
+	console.Info("Once it is on the default branch, a /review comment reviews any pull request.")
 	return nil
 }

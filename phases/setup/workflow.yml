@@ -1,52 +1,105 @@
 # Written by `gh review setup --workflow`. It needs one of the keys below as a repository secret.
+# These jobs hold secrets. Never add a step that checks out or runs a pull request's code,
+# or that puts a title, a branch or a comment into the text of a script.
 name: Review
 
-on:
-  # This event has secrets, also for a fork. Never add a step that checks out or runs
-  # the pull request's code, or that puts its title, body or branch into a script.
-  pull_request_target:
+on:<% if eq .On "pull_request_target" %> # zizmor: ignore[dangerous-triggers] the change is only read<% end %>
+<%- if ne .On "comment" %>
+  <% .On %>:
     types: [opened, reopened, synchronize, ready_for_review]
+<%- end %>
+  issue_comment: # /review [FOCUS]
+    types: [created]
+  pull_request_review_comment: # a reply to a finding
+    types: [created]
   workflow_dispatch: # reviews every open pull request
 
 permissions: {}
 
 jobs:
   select:
-    if: ${{ !github.event.pull_request.draft }}
+    name: select for review
+    # Dependabot's runs have no secrets, and nor have a fork's, except after a comment in the conversation.
+    if: >-
+      github.actor != 'dependabot[bot]' && github.event.comment.user.type != 'Bot' && (
+        github.event_name == 'workflow_dispatch'
+<%- if ne .On "comment" %>
+        || github.event_name == '<% .On %>' && !github.event.pull_request.draft
+<%- end %>
+<%- if eq .On "pull_request" %>
+          && github.event.pull_request.head.repo.full_name == github.repository
+<%- end %>
+        || github.event_name == 'issue_comment' && github.event.issue.pull_request
+          && startsWith(github.event.comment.body, '/review')
+        || github.event_name == 'pull_request_review_comment' && github.event.comment.in_reply_to_id
+          && github.event.pull_request.state == 'open'
+          && github.event.pull_request.head.repo.full_name == github.repository
+      )
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
-      pull-requests: read
+      pull-requests: read # the open ones, and who began a thread
     outputs:
       numbers: ${{ steps.select.outputs.numbers }}
+      focus: ${{ steps.select.outputs.focus }}
     steps:
       - name: Select
         id: select
         env:
+          SKIP_AUTHORS: ${{ vars.GH_REVIEW_SKIP_AUTHORS || 'dependabot[bot], renovate[bot]' }}
+          SKIP_LABELS: ${{ vars.GH_REVIEW_SKIP_LABELS || 'skip-review' }}
           GH_TOKEN: ${{ github.token }}
-          NUMBER: ${{ github.event.pull_request.number }}
+          NUMBER: ${{ github.event.pull_request.number || github.event.issue.number }}
+          AUTHOR: ${{ github.event.pull_request.user.login }}
+          LABELS: ${{ join(github.event.pull_request.labels.*.name, ',') }}
+          COMMENT: ${{ github.event.comment.body }}
+          COMMENT_ID: ${{ github.event.comment.node_id }}
+          COMMENTER: ${{ github.event.comment.user.login }}
         run: |
-          numbers="[$NUMBER]"
-          if [ -z "$NUMBER" ]; then # a matrix holds 256 jobs
-            numbers=$(gh pr list --repo "$GITHUB_REPOSITORY" --limit 256 --json number --jq 'map(.number)')
-          fi
-          echo "numbers=$numbers" >>"$GITHUB_OUTPUT"
+          shopt -s nocasematch
+          skip() { echo "::notice::No review: $1." && exit 0; }
+          listed() { # is one of the names in $2 also in $1?
+            IFS=, read -ra names <<<"$1"
+            for name in "${names[@]}"; do
+              read -r name <<<"$name"
+              [[ -z $name || ",$2," != *",$name,"* ]] || return 0
+            done
+            return 1
+          }
 
-  review:
+          numbers=$NUMBER
+          read -r command focus <<<"${COMMENT//$'\r'/}" # the first line
+          if [[ $GITHUB_EVENT_NAME == workflow_dispatch ]]; then # a matrix holds 256 jobs
+            numbers=$(gh pr list --repo "$GITHUB_REPOSITORY" --limit 256 --json number --jq 'map(.number) | join(",")')
+            [[ -n $numbers ]] || skip "no pull request is open"
+          elif [[ $command == /review ]]; then
+            access=$(gh api "repos/$GITHUB_REPOSITORY/collaborators/$COMMENTER/permission" --jq .permission)
+            [[ $access == admin || $access == write ]] || skip "/review needs write access"
+            [[ $focus =~ ^dismiss($|[^[:alnum:]]) ]] || echo "focus=$focus" >>"$GITHUB_OUTPUT"
+          elif [[ $GITHUB_EVENT_NAME == issue_comment ]]; then
+            skip "the comment's first word is not /review"
+          elif [[ $GITHUB_EVENT_NAME == pull_request_review_comment ]]; then
+            # shellcheck disable=SC2016
+            query='query ThreadOpener($id: ID!) { node(id: $id) { ... on PullRequestReviewComment { replyTo { viewerDidAuthor } } } }'
+            ours=$(gh api graphql -f query="$query" -f id="$COMMENT_ID" --jq .data.node.replyTo.viewerDidAuthor)
+            [[ $ours == true ]] || skip "the reply is in someone else's thread"
+          elif listed "$SKIP_AUTHORS" "$AUTHOR" || listed "$SKIP_LABELS" "$LABELS"; then
+            skip "its author or a label is listed to be skipped; comment /review to have one"
+          fi
+          echo "numbers=[$numbers]" >>"$GITHUB_OUTPUT"
+
+  review: # zizmor: ignore[secrets-outside-env] an environment would show each review as a deployment
     needs: select
-    if: needs.select.outputs.numbers != '[]'
+    if: needs.select.outputs.numbers != ''
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:
       contents: read # with `write`, the threads of fixed findings are also resolved
-      pull-requests: write
+      pull-requests: write # the review
       actions: read # the logs of failing jobs
-      checks: read
-      statuses: read
-      issues: read
-    # By default only manual runs may save the store. This lets every run save it, and so
-    # also write caches that your other workflows restore.
-    # cache-mode: write
+      checks: read # CI's results
+      statuses: read # CI's results
+      issues: read # linked issues
     strategy:
       fail-fast: false
       max-parallel: 3
@@ -62,13 +115,23 @@ jobs:
       - name: Install
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh extension install EXTENSION_REPOSITORY --pin EXTENSION_VERSION
+<%- if .Builds %>
+          GOTOOLCHAIN: auto # the runner's Go fetches the version that the source asks for
+        run: |
+          git init --quiet "$RUNNER_TEMP/gh-review-source"
+          cd "$RUNNER_TEMP/gh-review-source"
+          git fetch --quiet --depth 1 <% .URL %> <% .Version %>
+          git checkout --quiet FETCH_HEAD
+          script/install
+<%- else %>
+        run: gh extension install <% .Repository %> --pin <% .Version %>
+<%- end %>
 
       # A key cannot be overwritten: each run saves under its own, and restores the newest.
       - name: Restore the store
         id: store
         if: env.CACHE_STORE == 'true'
-        uses: actions/cache/restore@v5
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/gh-review
           key: gh-review-${{ matrix.number }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -77,22 +140,32 @@ jobs:
       - name: Review
         env:
           MAX_COST: "5" # USD, for each run of each pull request
+          POST_AS: ${{ vars.GH_REVIEW_POST_AS || 'comment' }} # `review` approves and requests changes
           NUMBER: ${{ matrix.number }}
+          FOCUS: ${{ needs.select.outputs.focus }}
           GH_TOKEN: ${{ github.token }}
           GH_REVIEW_STATE_DIR: ${{ runner.temp }}/gh-review
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          ANTHROPIC_WORKSPACE_ID: ${{ secrets.ANTHROPIC_WORKSPACE_ID || vars.ANTHROPIC_WORKSPACE_ID }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
           OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
           LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
           GH_REVIEW_MODEL: ${{ vars.GH_REVIEW_MODEL }}
           GH_REVIEW_SECOND_MODEL: ${{ vars.GH_REVIEW_SECOND_MODEL }}
           GH_REVIEW_ADJUDICATOR: ${{ vars.GH_REVIEW_ADJUDICATOR }}
+          GH_REVIEW_EFFORT: ${{ vars.GH_REVIEW_EFFORT }}
         run: |
+          case ${POST_AS,,} in
+            comment) post=--comment ;;
+            review) post=--post ;;
+            *) echo "::error::Set the variable GH_REVIEW_POST_AS to comment or review." && exit 1 ;;
+          esac
           code=0
-          gh review "$NUMBER" --repo "$GITHUB_REPOSITORY" --yes --post --max-cost "$MAX_COST" \
+          gh review "$NUMBER" --repo "$GITHUB_REPOSITORY" --yes "$post" --focus="$FOCUS" --max-cost "$MAX_COST" \
             --format markdown >>"$GITHUB_STEP_SUMMARY" || code=$?
           case $code in
-            3) echo "::error::Rejected: see the job summary." ;;
+            3) echo "::error::There are problems to fix: see the job summary." ;;
             4) echo "::error::A key or token is missing or was refused: check the repository's secrets." ;;
             5) echo "::error::No verdict: see the job summary, then run the job again." ;;
             6) echo "::notice::The pull request moved, so this run gives no verdict." && code=0 ;;
@@ -101,7 +174,7 @@ jobs:
 
       - name: Save the store
         if: always() && steps.store.outcome == 'success'
-        uses: actions/cache/save@v5
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/gh-review
           key: ${{ steps.store.outputs.cache-primary-key }}

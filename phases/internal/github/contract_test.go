@@ -70,6 +70,7 @@ func exercise(t *testing.T) []hub.Exchange {
 		"EditComment":          {{commentID, "text"}},
 		"EditThreadComment":    {{inlineID, "text"}},
 		"JobLog":               {{repo, int64(hub.FirstCheck + 2), discard}},
+		"List":                 {{Listing{Repository: repo, Limit: 60, Posts: true, Checks: true}}, {Listing{Search: "is:pr", Limit: 1}}},
 		"MarkReady":            {{pullID}},
 		"MoveCard":             {{card}},
 		"ReopenThread":         {{threadID}},

@@ -48,7 +48,7 @@ func (g graph) objectField(repo repository) gql.Resolver {
 		}
 		node := commit(id)
 		if node["statusCheckRollup"] = nil; len(contexts) > 0 {
-			node["statusCheckRollup"] = gql.Object{"contexts": gql.Connection(func(gql.Arguments) []gql.Object { return contexts })}
+			node["statusCheckRollup"] = gql.Object{"state": rollupState(contexts), "contexts": connection(func(gql.Arguments) []gql.Object { return contexts })}
 		}
 		return node, nil
 	}

@@ -17,6 +17,8 @@
 //		is the base branch's tip when the pull request was created or retargeted.
 //		The key editor says who last edited the body. A body closes issues as on
 //		GitHub, with "Fixes #N" or "Closes OWNER/REPO#N".
+//	copy OWNER/REPO N LAST
+//		Open the pull requests after N, up to LAST, with N's head.
 //	issue OWNER/REPO N TITLE [BODY-FILE]
 //		Create an issue. Its repository needs no folder, and the path is absolute.
 //	comment OWNER/REPO N AUTHOR BODY [editor=LOGIN] [hidden]
@@ -70,6 +72,8 @@
 //		"comments: COUNT", then each comment under "--- comment ID AUTHOR".
 //	writes
 //		Print "writes: COUNT", then "OPERATION PATH STATUS" for each attempted write.
+//	requests
+//		Print "requests: COUNT", then the operation of each.
 //	hosts
 //		Print each host that was asked, with the token that it was sent.
 //

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -33,6 +34,7 @@ func (g graph) roots() map[ast.Operation]gql.Object {
 			"__typename":      "Query",
 			"node":            gql.Resolver(g.node),
 			"repositoryOwner": gql.Resolver(g.projectOwner),
+			"search":          fullPages(g.search),
 			"viewer":          user(g.viewer.login),
 			"repository": gql.Resolver(func(args gql.Arguments) (any, error) {
 				fullName := args.Text("owner") + "/" + args.Text("name")
@@ -64,7 +66,7 @@ func (g graph) repositoryNode(repo repository) gql.Object {
 			}
 			return g.pullNode(p), nil
 		}),
-		"pullRequests": gql.Connection(func(args gql.Arguments) (nodes []gql.Object) {
+		"pullRequests": fullPages(func(args gql.Arguments) (nodes []gql.Object) {
 			for _, p := range g.pulls {
 				if p.repo == repo && args.Admits("headRefName", p.branch) && args.Admits("states", p.state) {
 					nodes = append(nodes, g.pullNode(p))
@@ -105,7 +107,9 @@ func (g graph) pullNode(p *pull) gql.Object {
 		"timelineItems":           dismissalsField(p),
 		"projectItems":            g.cardsField(p),
 		"closingIssuesReferences": g.closingField(p),
-		"reviews": gql.Connection(func(args gql.Arguments) (nodes []gql.Object) {
+		"repository":              gql.Object{"nameWithOwner": p.repo.fullName()},
+		"commits":                 g.lastCommitField(p),
+		"reviews": connection(func(args gql.Arguments) (nodes []gql.Object) {
 			for _, r := range p.reviews {
 				visible := r.state != pending || r.author == g.viewer.login
 				if visible && args.Admits("states", r.state) && args.Admits("author", r.author) {
@@ -146,6 +150,9 @@ func dismissalsField(p *pull) gql.Resolver {
 func user(login string) any {
 	if login == "" {
 		return nil
+	}
+	if name, isApp := strings.CutSuffix(login, "[bot]"); isApp || login == "github-actions" {
+		return gql.Object{"__typename": "Bot", "login": name}
 	}
 	return gql.Object{"__typename": "User", "login": login}
 }

@@ -53,6 +53,9 @@ func (t thread) outdated() bool {
 }
 
 func (g graph) node(args gql.Arguments) (any, error) {
+	if reply, found := g.reply(args.Text("id")); found {
+		return reply, nil
+	}
 	t, err := g.threadByID("PRRT_", args.Text("id"))
 	if err != nil {
 		return nil, err
@@ -61,7 +64,7 @@ func (g graph) node(args gql.Arguments) (any, error) {
 }
 
 func (g graph) threadsField(p *pull) gql.Resolver {
-	return gql.Connection(func(gql.Arguments) (nodes []gql.Object) {
+	return connection(func(gql.Arguments) (nodes []gql.Object) {
 		for _, t := range g.threads(p) {
 			nodes = append(nodes, g.threadNode(t))
 		}
@@ -78,7 +81,7 @@ func (g graph) threadNode(t thread) gql.Object {
 		"__typename": "PullRequestReviewThread", "id": fmt.Sprint("PRRT_", t.id), "path": t.Path,
 		"isResolved": t.resolvedBy != "", "resolvedBy": user(t.resolvedBy),
 		"isOutdated": gql.Resolver(func(gql.Arguments) (any, error) { return t.outdated(), nil }),
-		"comments": gql.Connection(func(gql.Arguments) (nodes []gql.Object) {
+		"comments": connection(func(gql.Arguments) (nodes []gql.Object) {
 			for _, c := range append([]post{{id: t.id, author: t.review.author, body: t.Body}}, t.replies...) {
 				nodes = append(nodes, gql.Object{
 					"__typename": "PullRequestReviewComment", "id": fmt.Sprint("PRRC_", c.id), "url": fmt.Sprint(t.pull.url(g.host), "#discussion_r", c.id),
