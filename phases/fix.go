@@ -29,8 +29,10 @@ func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Co
 		return FixOutcome{}, err
 	}
 	defer c.log.Close()
+	fixing.Trust = options.Reproduce.Trust
 	job, err := fix.NewJob(ctx, fixing, fix.Origin{
 		Subject: c.Subject, Repo: c.Repo, PullRequest: c.PullRequest, Log: c.log, Settings: c.config.Fix, SourceOf: c.SourceOf, Guard: c.guard,
+		RunTest: c.runner.Run,
 	}, console)
 	if err != nil {
 		return FixOutcome{}, err

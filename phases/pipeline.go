@@ -4,7 +4,7 @@
 //	settle    options          -> settings   flags, the user's file, models
 //	open      settings         -> target     scope
 //	prepare   target           -> prepared   gather, plan, trace, mechanical, history
-//	judge     prepared         -> judged     checklist, review, refine, adjudicate
+//	judge     prepared         -> judged     checklist, review, refine, reproduce, adjudicate
 //	conclude  judged review    -> Outcome    verdict, triage, gate, history, publish
 //
 // The package is not an API.
@@ -94,7 +94,11 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.workspace})
 	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
-	return withHistory(ctx, assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured}))
+	c, err := withRunner(ctx, assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured}))
+	if err != nil {
+		return prepared{}, err
+	}
+	return withHistory(ctx, c)
 }
 
 // run takes a prepared change to its outcome. It also returns the change, which the user may have narrowed.
@@ -127,7 +131,7 @@ func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 // judge is the rounds of model calls. Nothing is asked about a revision that is already stale.
 func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) {
 	j := c.judged
-	for _, round := range []round{readBrief, reviewAndCheck, adjudicateFindings} {
+	for _, round := range []round{rerunTests, readBrief, reviewAndCheck, reproduceFindings, adjudicateFindings} {
 		if err := c.guard(ctx); err != nil {
 			return j, err
 		}

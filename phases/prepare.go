@@ -17,6 +17,7 @@ import (
 	"gh-review/phases/internal/work"
 	"gh-review/phases/plan"
 	"gh-review/phases/refine"
+	"gh-review/phases/reproduce"
 	"gh-review/phases/trace"
 	"gh-review/schema"
 )
@@ -32,6 +33,7 @@ type prepared struct {
 	stack     []string
 	head      *diff.Snapshot
 	lookUps   *lookup.Server
+	runner    *reproduce.Runner // nil without --reproduce
 	private   secret.Private
 	inputs    string // a hash of all that the findings depend on, apart from earlier reviews
 	basis     int    // the stored review that this one re-checks, counted from 1
@@ -83,7 +85,7 @@ func fingerprint(c prepared) string {
 	for _, call := range certainCalls(c) {
 		parts = append(parts, call.Key())
 	}
-	return schema.Hash(parts...)
+	return schema.Hash(append(parts, testInputs(c)...)...)
 }
 
 func (c prepared) question() history.Question {
@@ -113,7 +115,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 		return c, err
 	}
 	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, refine.Unquoted(c.dossier.Earlier.Standing))
-	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, c.dossier.Earlier.Standing)
+	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, reproduce.Outdated(c.dossier.Earlier.Standing))
 	c.judged, err = refined(ctx, c, c.judged)
 	return c, cmp.Or(ctx.Err(), err)
 }
@@ -161,7 +163,7 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 // replay returns the stored review if it answers this run.
 func replay(c prepared) (schema.Record, bool) {
 	record, found := c.log.Replay(c.question())
-	if !found || c.onlyReads() {
+	if !found || c.onlyReads() || c.runner != nil && c.hasModels() && reproduce.WorthRetrying(record.Review) {
 		return schema.Record{}, false
 	}
 	if !c.isFixBranch {

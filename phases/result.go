@@ -114,6 +114,9 @@ func planned(c prepared, review schema.Review) schema.Review {
 		notes = append(notes, english.Count(stored, "more call")+" would be answered from the store.")
 	}
 	notes = append(notes, "The checklist and adjudication each add a call if there is anything to check.")
+	if c.Reproduce.Enabled {
+		notes = append(notes, "--reproduce adds a call for each serious finding, up to five, and one more for a test that needs a repair.")
+	}
 	if c.wantsGates() {
 		for _, which := range []schema.Gate{schema.Planner, schema.Architect} {
 			calls = append(calls, gate.Call(which, c.gateEvidence(review), c.roles.Adjudicator))

@@ -8,6 +8,7 @@ import (
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/reproduce"
 	"gh-review/phases/scope"
 	"gh-review/schema"
 )
@@ -23,6 +24,7 @@ type Options struct {
 	Models     llm.Choice
 	Effort     string
 	Limits     llm.Options
+	Reproduce  reproduce.Options
 
 	Issues       []int
 	Criteria     []string

@@ -21,6 +21,7 @@ var Catalog = map[string]any{
 	"user-config": UserConfig{},
 	"review":      Review{},
 
+	"reproduction": TestReply{},
 	"chunk-review": ChunkReview{},
 	"phase-pass":   PhasePass{},
 	"phase-notes":  PhaseNotes{},

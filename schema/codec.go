@@ -121,8 +121,7 @@ func compiled(name string) (*jsonschema.Schema, error) {
 			return nil, fmt.Errorf("schema %s: %w", name, err)
 		}
 		if reply, ok := Catalog[name].(interface{ dispensable() []string }); ok {
-			root := document.(map[string]any)
-			root["required"] = slices.DeleteFunc(root["required"].([]any), func(field any) bool { return slices.Contains(reply.dispensable(), field.(string)) })
+			makeOptional(document, reply.dispensable())
 		}
 		url := "schema:///" + name
 		compiler := jsonschema.NewCompiler()
@@ -132,4 +131,15 @@ func compiled(name string) (*jsonschema.Schema, error) {
 		return compiler.Compile(url)
 	}))
 	return compile.(func() (*jsonschema.Schema, error))()
+}
+
+// makeOptional stops a schema from requiring some fields, at any depth.
+func makeOptional(node any, fields []string) {
+	object, _ := node.(map[string]any)
+	if required, ok := object["required"].([]any); ok {
+		object["required"] = slices.DeleteFunc(required, func(field any) bool { return slices.Contains(fields, field.(string)) })
+	}
+	for _, child := range object {
+		makeOptional(child, fields)
+	}
 }

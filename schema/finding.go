@@ -40,6 +40,8 @@ type Finding struct {
 	Items       []string `json:"items" jsonschema_description:"The failed checklist items that it stands for."`
 	Requirement string   `json:"requirement" jsonschema_description:"The criterion or quality-bar entry that it breaks."`
 
+	Reproduction *Reproduction `json:"reproduction,omitempty" jsonschema_description:"Its test, from --reproduce."`
+
 	Ruling    Decision `json:"ruling" jsonschema:"enum=unchecked"`
 	Reason    string   `json:"reason" jsonschema_description:"Why it was ruled so."`
 	Prose     Prose    `json:"prose"`

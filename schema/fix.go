@@ -67,6 +67,7 @@ type Attempt struct {
 	Reason    string     `json:"reason"`
 	Commit    string     `json:"commit"`
 	Verified  bool       `json:"verified" jsonschema_description:"The check command passed with it."`
+	Tested    bool       `json:"tested,omitempty" jsonschema_description:"The finding's test passed with it."`
 	Weakens   []string   `json:"weakens" jsonschema_description:"Test files from which it removes or disables something."`
 }
 

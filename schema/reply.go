@@ -90,10 +90,13 @@ func (Rulings) SchemaName() string { return "rulings" }
 // Needs lists what the model asked to see.
 func (r Rulings) Needs() []string { return r.Need }
 
+func (Rulings) dispensable() []string { return []string{"test_shows_it"} }
+
 // Ruling settles one candidate.
 type Ruling struct {
 	ID          string    `json:"id"`
 	Reason      string    `json:"reason" jsonschema_description:"What in the code decides it, in one to three sentences."`
+	TestShowsIt bool      `json:"test_shows_it" jsonschema_description:"The candidate has a test, which fails for the reason claimed."`
 	Ruling      Decision  `json:"ruling"`
 	Severity    Severity  `json:"severity"`
 	Confidence  Certainty `json:"confidence"`

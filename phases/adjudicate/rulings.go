@@ -19,6 +19,9 @@ func ruled(f schema.Finding, ruling schema.Ruling, prose schema.Prose) schema.Fi
 	if f.Votes < 2 {
 		f.Confidence = ruling.Confidence
 	}
+	if f.Reproduction.Ran() {
+		f.Reproduction = work.Concluded(*f.Reproduction, ruling.TestShowsIt && f.Stands())
+	}
 	f.Fix = cmp.Or(ruling.Fix, f.Fix)
 	if ruling.BadPatch {
 		f.Replacement, f.Applies = "", false
@@ -59,6 +62,9 @@ func absorbed(original, duplicate schema.Finding) schema.Finding {
 	original = work.Merged(original, duplicate)
 	if strings.TrimSpace(original.Reason) == "" {
 		original.Reason = duplicate.Reason
+	}
+	if duplicate.Reproduction.Shows() && !original.Reproduction.Shows() {
+		original.Reproduction = duplicate.Reproduction
 	}
 	if duplicate.History != schema.Fresh {
 		original.ID, original.History = duplicate.ID, duplicate.History

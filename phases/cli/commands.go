@@ -43,7 +43,7 @@ $ gh review 123 --dry-run       # see the plan and its cost first
 $ gh review --base main --focus 'lock ordering; retries'
 $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		common: []string{"post", "staged", "base", "quick", "thorough", "verbose", "json"},
-		flags:  []flagGroup{targetFlags, batchFlags, reviewFlags, postFlags, modelFlags, limitFlags, outputFlags},
+		flags:  []flagGroup{targetFlags, batchFlags, reviewFlags, reproduceFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:    runReview,
 	}, fixCommand(), statusCommand(), showCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
 }

@@ -25,7 +25,7 @@ and rolls back any that fails the check. Your branch and files change only with
 $ gh review fix --check 'go test ./...' --apply
 $ gh review fix --finding 3ce31b
 $ gh review fix 123 --push`,
-		flags: []flagGroup{{"WHAT TO FIX", targetFlags.define}, fixFlags, reviewFlags, modelFlags, limitFlags, outputFlags},
+		flags: []flagGroup{{"WHAT TO FIX", targetFlags.define}, fixFlags, reviewFlags, reproduceFlags, modelFlags, limitFlags, outputFlags},
 		run:   runFix,
 	}
 }
@@ -34,7 +34,7 @@ var fixFlags = flagGroup{"FIXING", func(f *pflag.FlagSet, in *invocation) {
 	o := &in.fixing
 	f.StringVar(&o.Check, "check", "", "A shell `COMMAND` that must pass after each fix")
 	f.Func("check-timeout", "Its time limit, a `DURATION` (default 10m)", positive(&o.CheckTimeout, time.ParseDuration, "a duration above 0, such as 90s or 5m"))
-	f.BoolVar(&o.Trust, "trust", false, "Run the check on someone else's work")
+	f.BoolVar(&o.Sandbox, "sandbox", false, "Run the check in the sandbox of --reproduce")
 	f.StringArrayVar(&o.Findings, "finding", nil, "Fix only the finding whose `ID` starts so (repeatable)")
 	f.Var(oneOf(&o.Threshold, schema.Severities...), "fix-threshold", "Besides blockers, fix from this `SEVERITY` up (default important)")
 	f.Func("max-iterations", "Stop after `N` rounds of fixes (default 5)", positive(&o.MaxIterations, strconv.Atoi, "a whole number above 0, such as 3"))

@@ -57,7 +57,8 @@ func following(state schema.FixState, tip string, commits []git.Message) schema.
 	for i, a := range state.Attempts {
 		if a.Outcome == schema.Committed && !holds(a.Commit) {
 			a.Outcome, a.Reason = schema.Parked, takenOff
-			a.Commit, a.Verified = "", false
+			a.Commit = ""
+			a.Verified, a.Tested = false, false
 			state.Attempts[i] = a
 			rewritten = true
 		}

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/process"
+	"gh-review/phases/internal/sandbox"
 	"gh-review/phases/internal/secret"
 )
 
@@ -22,6 +24,38 @@ var ErrCheckFailed = errors.New("the check failed")
 type Check struct {
 	Command string
 	Timeout time.Duration
+	sandbox *sandbox.Sandbox // nil unless it was asked for
+}
+
+// longestFailure is how much output a rolled-back attempt keeps.
+const longestFailure = 1500
+
+func (c Check) confined(ctx context.Context) (Check, error) {
+	if c.Command == "" {
+		return c, errors.New("--sandbox confines the check, and there is none: add --check COMMAND")
+	}
+	found, err := sandbox.Find(ctx)
+	if err != nil {
+		return c, fmt.Errorf("--sandbox cannot be used, because %w", err)
+	}
+	c.sandbox = &found
+	return c, nil
+}
+
+// runConfined runs the command in the sandbox, on a copy of a commit.
+func (c Check) runConfined(ctx context.Context, repo *git.Repo, commit string) error {
+	result, err := c.sandbox.Run(ctx, sandbox.Job{Repo: repo, Revision: commit, Script: c.Command, Timeout: c.Timeout})
+	switch {
+	case err != nil || result.Passed:
+		return err
+	case result.TimedOut:
+		return c.tooSlow()
+	}
+	return fmt.Errorf("%w: %s", ErrCheckFailed, strings.TrimSpace(sandbox.Shorten(result.Output, longestFailure)))
+}
+
+func (c Check) tooSlow() error {
+	return fmt.Errorf("%w: it took longer than %s (see --check-timeout)", ErrCheckFailed, c.Timeout)
 }
 
 // Run runs the command in a worktree, with none of the user's credentials in its environment.
@@ -43,7 +77,7 @@ func (c Check) Run(ctx context.Context, dir string) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
-		return fmt.Errorf("%w: it took longer than %s (see --check-timeout)", ErrCheckFailed, c.Timeout)
+		return c.tooSlow()
 	case errors.Is(err, exec.ErrWaitDelay):
 		return nil // it passed, and left a child behind
 	case exited:
@@ -71,8 +105,7 @@ func harmless(environment []string) []string {
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	const kept = 1500
 	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-kept):]
+	*t = (*t)[max(0, len(*t)-longestFailure):]
 	return len(p), nil
 }

@@ -25,6 +25,7 @@ type Options struct {
 	MaxIterations int
 	Continue      bool
 	Trust         bool
+	Sandbox       bool
 	Apply         bool
 	Push          bool
 	Arguments     []string // of the command, for the commands that the report offers
@@ -41,6 +42,8 @@ type Origin struct {
 	SourceOf func(context.Context, work.Repository) git.Source
 	// Guard fails if the change has moved.
 	Guard func(context.Context) error
+	// RunTest runs a finding's test on a commit. Only --reproduce gives a finding one to run.
+	RunTest func(ctx context.Context, commit string, test schema.Reproduction) (schema.TestRun, error)
 }
 
 // Job is a fix loop whose settings are settled.
@@ -65,12 +68,17 @@ func NewJob(ctx context.Context, options Options, origin Origin, console *ui.Con
 		Continue:      options.Continue,
 	}
 	j.check = Check{Command: cmp.Or(options.Check, settings.Check), Timeout: cmp.Or(options.CheckTimeout, 10*time.Minute)}
-	if j.check.Command != "" && !options.Trust && !origin.isOwnWork(ctx) {
+	if options.Sandbox {
+		var err error
+		if j.check, err = j.check.confined(ctx); err != nil {
+			return Job{}, err
+		}
+	} else if j.check.Command != "" && !options.Trust && !origin.isOwnWork(ctx) {
 		const why = "the check command would run someone else's code on this machine"
 		if options.Check != "" {
-			return Job{}, errors.New(why + ": read the change, then add --trust")
+			return Job{}, errors.New(why + ": read the change, then add --trust, or confine the check with --sandbox")
 		}
-		console.Warn("Fixes will be unverified, because " + why + ". Allow that with --trust.")
+		console.Warn("Fixes will be unverified, because " + why + ". Allow that with --trust, or confine the check with --sandbox.")
 		j.check.Command = ""
 	}
 	if err := git.MayCheckOut(ctx, j.worktree()); err != nil {

@@ -61,6 +61,7 @@ func outcomeOf(f schema.Finding, state schema.FixState) schema.FixOutcome {
 func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Proposal) (schema.FixState, error) {
 	head := state.Head
 	var attempts []schema.Attempt
+	var tested []schema.Finding
 	for _, proposal := range proposals {
 		attempt, err := j.commit(ctx, state, head, proposal)
 		if err != nil {
@@ -68,11 +69,14 @@ func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Propos
 		}
 		attempts = append(attempts, attempt)
 		head = cmp.Or(attempt.Commit, head)
+		if attempt.Commit != "" && proposal.Finding.Reproduction.Shows() {
+			tested = append(tested, proposal.Finding)
+		}
 	}
 	var failure error
 	if head != state.Head {
-		failure = j.verify(ctx, head)
-		if errors.Is(failure, ErrCheckFailed) {
+		failure = j.verify(ctx, head, tested)
+		if errors.Is(failure, ErrCheckFailed) || errors.Is(failure, errTestFailed) {
 			head = state.Head
 		} else if failure != nil {
 			return state, failure
@@ -84,7 +88,7 @@ func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Propos
 		state.Head = head
 	}
 	for i, attempt := range attempts {
-		attempts[i] = j.checked(attempt, failure)
+		attempts[i] = j.checked(attempt, proposals[i].Finding, failure)
 		j.console.Info(fmt.Sprintf("%s: %s", strings.ReplaceAll(string(attempts[i].Outcome), "_", " "), attempt.Claim))
 	}
 	state.Attempts = slices.Concat(state.Attempts, attempts)
@@ -92,11 +96,12 @@ func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Propos
 }
 
 // checked is an attempt after the check, which failed unless failure is nil.
-func (j Job) checked(a schema.Attempt, failure error) schema.Attempt {
+func (j Job) checked(a schema.Attempt, f schema.Finding, failure error) schema.Attempt {
 	switch {
 	case a.Outcome != schema.Committed:
 	case failure == nil:
 		a.Verified = j.check.Command != ""
+		a.Tested = f.Reproduction.Shows()
 	default:
 		a.Outcome, a.Reason = schema.RolledBack, failure.Error()
 		a.Commit, a.Weakens = "", nil
@@ -117,6 +122,9 @@ func (j Job) commit(ctx context.Context, state schema.FixState, parent string, p
 		return schema.Attempt{}, err
 	}
 	patch, err := Apply(ctx, tree, proposal.Edits)
+	if err == nil {
+		patch, err = j.withTest(ctx, tree, patch, f)
+	}
 	if errors.Is(err, ErrRefused) {
 		return AttemptAt(f, state, schema.Refused, err.Error()), nil
 	} else if err != nil {

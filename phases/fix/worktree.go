@@ -8,6 +8,7 @@ import (
 
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/git"
+	"gh-review/schema"
 )
 
 // worktree is the checkout in which fixes are tried. It is made when there is something to put in it.
@@ -28,13 +29,19 @@ func (j Job) checkOut(ctx context.Context, commit string) (*git.Repo, error) {
 	return git.Open(ctx, j.worktree())
 }
 
-// verify runs the check on a commit that is not yet on the branch.
-func (j Job) verify(ctx context.Context, commit string) error {
+// verify runs the findings' tests and the check on a commit that is not yet on the branch.
+func (j Job) verify(ctx context.Context, commit string, tested []schema.Finding) error {
+	if err := j.runTests(ctx, commit, tested); err != nil {
+		return err
+	}
 	tree, err := j.checkOut(ctx, commit)
 	if err != nil || j.check.Command == "" {
 		return err
 	}
 	j.console.Step("Running " + j.check.Command)
+	if j.check.sandbox != nil {
+		return j.check.runConfined(ctx, j.origin.Repo, commit)
+	}
 	failure := j.check.Run(ctx, tree.Root)
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -21,7 +21,7 @@ type outcome int
 
 const (
 	open     outcome = iota
-	disputed         // it passed, but a blocker's code is still there: the adjudicator decides
+	disputed         // it passed, but a blocker's code is still there, or a test had a say: the adjudicator decides
 	cleared
 )
 
@@ -34,7 +34,7 @@ func (r Recheck) outcomeOf(earlier schema.Finding) (outcome, string) {
 		return cleared, "The mechanical check no longer finds it."
 	case at < 0 || r.Items[at].Result != schema.Pass:
 		return open, ""
-	case mayBlock(earlier) && (earlier.Line > 0 || r.Dossier.Earlier.Untouched[earlier.Path]):
+	case mayBlock(earlier) && (earlier.Line > 0 || r.Dossier.Earlier.Untouched[earlier.Path]), earlier.Reproduction.Ran():
 		return disputed, r.Items[at].Evidence
 	}
 	return cleared, r.Items[at].Evidence

@@ -24,6 +24,9 @@ func (w *wizard) ask(ctx context.Context, detected []string) (err error) {
 	if w.repo.Exceptions, err = w.askList("Do not remark on (split on ;):", "; ", w.Exceptions, w.repo.Exceptions); err != nil {
 		return err
 	}
+	if err := w.askTestCommand(); err != nil {
+		return err
+	}
 	return w.askModels(ctx)
 }
 

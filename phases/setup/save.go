@@ -16,7 +16,7 @@ import (
 const (
 	repositoryHeader = "# Settings for `gh review`. A pull request is judged by the copy on its base.\n" +
 		"# Keys: stack, ignore, focus, exceptions, path_instructions, quality_bar,\n" +
-		"# threshold, post_clean, gates, fix, project, agents.\n"
+		"# threshold, post_clean, gates, fix, project, agents, test_command.\n"
 	userHeader = "# Your own settings for `gh review`. Flags and the environment come first.\n"
 )
 
@@ -44,6 +44,7 @@ func (w *wizard) save(repo config.Settings, user schema.UserConfig) error {
 			{"stack", "The built-in rule packs. Without this key they are detected.", repo.Stack, w.repo.Stack},
 			{"focus", "Gets extra attention in every review.", repo.Focus, w.repo.Focus},
 			{"exceptions", "Not remarked on. Correctness and security always are.", repo.Exceptions, w.repo.Exceptions},
+			{"test_command", "Runs one test, and only with --reproduce.", repo.TestCommand, w.repo.TestCommand},
 			{"agents", "Whether to read the workspace's knowledge base.", repo.UsesKnowledgeBase(), w.repo.UsesKnowledgeBase()},
 		},
 	}, {

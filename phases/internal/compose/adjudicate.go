@@ -62,7 +62,7 @@ func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage)
 	for _, candidate := range candidates {
 		p.candidate(candidate)
 	}
-	return work.Prompt{System: withLookUps("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n"}.KnownAs(p.Identity())
+	return work.Prompt{System: withLookUps("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n" + aboutTests(candidates)}.KnownAs(p.Identity())
 }
 
 // namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.
@@ -81,6 +81,7 @@ func namedSnippets(snippets []work.Snippet, candidates []Candidate, code []Passa
 func (p *page) candidate(c Candidate) {
 	p.Line(`<candidate id="%s" severity="%s" kind="%s">`, c.ID, c.Finding.Severity, c.Finding.Kind)
 	p.Data(describeFinding(c.Finding))
+	p.reproduction(c.Finding)
 	p.Line("</candidate>")
 }
 
@@ -112,7 +113,7 @@ func describeFinding(f schema.Finding) string {
 	field("Failing case", f.Why)
 	field("Evidence", f.Evidence)
 	if f.Ruling == schema.Unchecked && f.History == schema.StillOpen {
-		field("It was found at an earlier revision, and its code is still here. A re-check now says that it is fixed", f.Reason)
+		field("It was found at an earlier revision. A re-check now says that it is fixed", f.Reason)
 	}
 	field("Proposed fix", f.Fix)
 	field("Proposed replacement", f.Replacement)

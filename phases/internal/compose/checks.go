@@ -52,11 +52,12 @@ func Checks(d work.Dossier, items []schema.Item, code []Passage, budget int) wor
 		} else {
 			task.Line("%s", itemFraming[item.Kind])
 		}
-		claim := prompts.Clip(item.Claim, 2*longestRemark)
 		if at := slices.IndexFunc(d.Earlier.Standing, func(f schema.Finding) bool { return f.ID == item.Finding }); at >= 0 {
-			claim = describeFinding(d.Earlier.Standing[at])
+			task.Data(describeFinding(d.Earlier.Standing[at]))
+			task.reproduction(d.Earlier.Standing[at])
+		} else {
+			task.Data(prompts.Clip(item.Claim, 2*longestRemark))
 		}
-		task.Data(claim)
 		task.Line("</item>")
 	}
 	return work.Prompt{System: withLookUps("checker"), Shared: p.String(), Task: task.String()}.KnownAs(p.Identity())

@@ -46,6 +46,7 @@ func (r report) inFull(f schema.Finding) block {
 		return present(join("  ", r.title(f), toned(faint, "(-v for details)")), prose(f.Claim))
 	}
 	parts := stack{present(r.title(f), prose(f.Claim)), excerpt(f, r.verbose), explanation(f), replacement(f)}
+	parts = append(parts, tested(f, r.verbose)...)
 	if r.verbose {
 		parts = append(parts, r.grounds(f))
 	}

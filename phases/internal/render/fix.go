@@ -51,7 +51,12 @@ func (r report) attempt(a schema.Attempt) line {
 	if r.stands(a.Finding) {
 		label = toned(caution, "Tried")
 	}
-	if !a.Verified {
+	switch {
+	case a.Tested && a.Verified:
+		proof = "its test and the check passed"
+	case a.Tested:
+		proof = "its test passed"
+	case !a.Verified:
 		proof = "not tested"
 	}
 	var warning line

@@ -115,7 +115,9 @@ func Comment(review schema.Review, finding schema.Finding, limit int) string {
 	if block, ok := suggestionBlock(finding); ok {
 		proposal = "\n" + block + "\n"
 	}
-	versions := []string{explained + proposal + after(signature)}
+	result := testResult(finding)
+	test := slices.Concat([]block{result}, collapse("The test and its failure", testAndOutput(finding, false)...))
+	versions := []string{explained + proposal + after(append(test, signature)...), explained + proposal + after(result, signature)}
 	if proposal != "" {
 		versions = append(versions, explained+after(leftOut("the proposed code"), signature))
 	}

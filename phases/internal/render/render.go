@@ -71,7 +71,7 @@ func Summary(review schema.Review, style Style) string {
 // Finding is one finding with its evidence, for a person who has to judge it.
 func Finding(review schema.Review, f schema.Finding, style Style) string {
 	r := newReport(review, style.Verbose)
-	return writeTerminal([]block{stack{present(r.title(f), prose(f.Claim)), excerpt(f, true), explanation(f), replacement(f), r.grounds(f)}}, style)
+	return writeTerminal([]block{append(stack{present(r.title(f), prose(f.Claim)), excerpt(f, true), explanation(f), replacement(f), r.grounds(f)}, tested(f, true)...)}, style)
 }
 
 // body is what lies in plain sight between the verdict and the footer, worst first.

@@ -61,6 +61,7 @@ func Agent(review schema.Review) string {
 	var blockers, others, notes []block
 	for _, f := range only(r.Findings, schema.Finding.Stands) {
 		finding := stack{present(r.title(f), prose(f.Claim)), excerptAsWritten(f), explanation(f), replacement(f), present(labelled("Evidence", prose(f.Evidence)))}
+		finding = append(finding, tested(f, false)...)
 		switch {
 		case f.Blocking:
 			blockers = append(blockers, finding)

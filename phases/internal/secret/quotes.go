@@ -39,6 +39,10 @@ func (private Private) Scrub(review schema.Review) schema.Review {
 		proposed := f.Replacement
 		scrub(&f.Claim, &f.Why, &f.Evidence, &f.Fix, &f.Reason, &f.Quote, &f.Replacement)
 		f.Applies = f.Applies && f.Replacement == proposed
+		if f.Reproduction != nil {
+			f.Reproduction = new(*f.Reproduction)
+			scrub(&f.Reproduction.Content, &f.Reproduction.Head.Output, &f.Reproduction.Base.Output)
+		}
 		f.Wordings = edited(f.Wordings, func(w *schema.Wording) { scrub(&w.Claim, &w.Why) })
 	}
 	scrub(&review.Overview.Summary, &review.Overview.Risk)

@@ -1,0 +1,51 @@
+package reproduce
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/sandbox"
+	"gh-review/phases/internal/testcommand"
+)
+
+// Options is what the user asked for.
+type Options struct {
+	Enabled bool
+	Command string
+	Timeout time.Duration
+	Trust   bool // to run a change's code where there is no sandbox
+}
+
+// NewRunner finds, before any model is called, all that would stop every test. configured is the base's test_command.
+func NewRunner(ctx context.Context, options Options, configured string, head *diff.Snapshot, warn func(string)) (*Runner, error) {
+	r := &Runner{
+		repo:    head.Repo,
+		command: cmp.Or(options.Command, configured, testcommand.Go),
+		timeout: cmp.Or(options.Timeout, 5*time.Minute),
+		slots:   make(chan struct{}, mostRuns),
+	}
+	isGo := slices.ContainsFunc(head.Entries, func(e git.Entry) bool { return path.Base(e.Path) == "go.mod" })
+	switch {
+	case r.command == testcommand.Go && !isGo:
+		return nil, errors.New("--reproduce needs the command that runs one test: give it, as in --test-command 'python3 -m pytest {file}', or let `gh review setup` propose a test_command")
+	case !placeholder.MatchString(r.command):
+		return nil, fmt.Errorf("the test command %q does not say which test to run: put {file}, {name} or {dir} in it", r.command)
+	}
+	var err error
+	r.sandbox, err = sandbox.Find(ctx)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return r, ctx.Err()
+	case !options.Trust:
+		return nil, fmt.Errorf("--reproduce runs the change's code, so it needs a sandbox, and %w. To do without one, read the change and add --trust", err)
+	}
+	warn("Tests run without a sandbox, so they can reach your files and the network: " + err.Error() + ".")
+	return r, nil
+}

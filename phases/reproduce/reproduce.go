@@ -1,0 +1,109 @@
+// Package reproduce has a model write a test of each serious finding, and runs it at the head and
+// at the merge base. A test is evidence for the adjudicator: it never clears or regrades a finding.
+package reproduce
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gh-review/phases/internal/diff"
+	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// mostTests is how many are written in one review.
+const mostTests = 5
+
+// Tester tests the findings of one change.
+type Tester struct {
+	Runner  *Runner
+	Client  *llm.Client
+	Model   llm.Model
+	Dossier work.Dossier
+	Head    *diff.Snapshot
+	LookUp  llm.LookUp
+}
+
+// Run gives a test to the worst findings that have none.
+func (t Tester) Run(ctx context.Context, findings []schema.Finding) []schema.Finding {
+	findings = slices.Clone(findings)
+	var untested []*schema.Finding
+	for i, f := range findings {
+		if claimsMisbehaviour(f) && !f.Reproduction.Ran() {
+			untested = append(untested, &findings[i])
+		}
+	}
+	slices.SortStableFunc(untested, func(a, b *schema.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
+	var all sync.WaitGroup
+	room := mostTests
+	for _, f := range untested {
+		switch {
+		case !t.Runner.canTest(f.Path):
+			f.Reproduction = notRun("Only Go's test command is built in: give this language's with --test-command.")
+		case room == 0:
+			f.Reproduction = notRun(fmt.Sprintf("A review writes at most %d tests.", mostTests))
+		default:
+			room--
+			all.Go(func() { f.Reproduction = t.reproduce(ctx, *f) })
+		}
+	}
+	all.Wait()
+	for i, f := range findings {
+		// It was ruled on in an earlier review, and only a new ruling can say why its test fails.
+		if f.Ruling != schema.Unchecked && claimsMisbehaviour(f) && f.Reproduction.Head.Outcome == schema.TestFailed && !f.Triage.Regraded {
+			findings[i].Ruling, findings[i].Reason = schema.Unchecked, ""
+		}
+	}
+	return findings
+}
+
+func claimsMisbehaviour(f schema.Finding) bool {
+	aboutForm := []schema.Kind{schema.Architecture, schema.Maintainability, schema.TestGap, schema.UntrueLine, schema.PromptInjection}
+	return f.Stands() && f.Severity.AtLeast(schema.Important) && !f.Mechanical() && !slices.Contains(aboutForm, f.Kind)
+}
+
+// reproduce writes a test and runs it. One that does not run gets one repair.
+func (t Tester) reproduce(ctx context.Context, f schema.Finding) *schema.Reproduction {
+	f.Reproduction = nil
+	for _, attempt := range []string{"", "repair"} {
+		test, err := t.write(ctx, f, attempt)
+		switch {
+		case err != nil:
+			return cmp.Or(f.Reproduction, notRun(noTest+err.Error()))
+		case test.Path == "":
+			return cmp.Or(f.Reproduction, notRun("The model saw no way to test this."))
+		}
+		f.Reproduction = t.compare(ctx, schema.Reproduction{Path: test.Path, Name: test.Name, Content: test.Content})
+		if f.Reproduction.Ran() {
+			break
+		}
+	}
+	return f.Reproduction
+}
+
+// compare runs a test at the head and, if it runs there, at the merge base.
+func (t Tester) compare(ctx context.Context, test schema.Reproduction) *schema.Reproduction {
+	subject := t.Dossier.Change.Subject
+	var err error
+	test.Head, err = t.Runner.Run(ctx, subject.Head, test)
+	if err == nil && test.Ran() {
+		test.Base, err = t.Runner.Run(ctx, subject.MergeBase, test)
+	}
+	if err != nil {
+		return unrun(test, "The test could not be run: "+err.Error())
+	}
+	return work.Concluded(test, false)
+}
+
+const noTest = "No test was written: "
+
+func notRun(reason string) *schema.Reproduction { return unrun(schema.Reproduction{}, reason) }
+
+// unrun keeps a test, and forgets its runs.
+func unrun(test schema.Reproduction, reason string) *schema.Reproduction {
+	return &schema.Reproduction{Result: schema.NotRun, Reason: reason, Path: test.Path, Name: test.Name, Content: test.Content}
+}

@@ -1,0 +1,23 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"gh-review/phases/internal/testcommand"
+)
+
+// askTestCommand asks only where there is a command, or one to propose.
+func (w *wizard) askTestCommand() error {
+	proposed := cmp.Or(w.repo.TestCommand, testcommand.Propose(os.DirFS(w.root)))
+	if proposed == "" {
+		return nil
+	}
+	answer, err := w.console.Input("Command that runs one test, for --reproduce:", proposed)
+	w.repo.TestCommand = strings.TrimSpace(answer)
+	if strings.EqualFold(w.repo.TestCommand, None) {
+		w.repo.TestCommand = ""
+	}
+	return err
+}
