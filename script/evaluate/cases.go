@@ -12,6 +12,7 @@ import (
 // reviewCase is one line of a set: a real change, and what is known to be wrong with it.
 type reviewCase struct {
 	Repo, Base, Head string
+	Fix              string        // the commit that mended it, if any
 	Known            []knownDefect `json:"findings"`
 	name             string        // after its line: case07
 }

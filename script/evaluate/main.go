@@ -16,9 +16,10 @@ import (
 )
 
 var subcommands = map[string]func(binary string, args []string) error{
-	"dedupe": dedupe,
-	"review": reviewQuality,
-	"quiet":  quiet,
+	"dedupe":    dedupe,
+	"review":    reviewQuality,
+	"reproduce": reproduceKnown,
+	"quiet":     quiet,
 }
 
 func main() {
