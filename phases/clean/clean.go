@@ -64,8 +64,11 @@ func findLeftovers(targets []store.Target, allClones bool) []leftover {
 			leftover{"worktree", target.FixWorktree(), users, git.RemoveWorktree},
 			leftover{"stored replies", target.Replies(), users, func(_ context.Context, dir string) error { return os.RemoveAll(dir) }})
 	}
+	isChosen := func(user store.Target) bool {
+		return slices.ContainsFunc(targets, func(t store.Target) bool { return t.Dir == user.Dir })
+	}
 	for _, clone := range store.Clones() {
-		if allClones || slices.ContainsFunc(targets, func(t store.Target) bool { return slices.Contains(clone.Targets, t) }) {
+		if allClones || slices.ContainsFunc(clone.Targets, isChosen) {
 			leftovers = append(leftovers, leftover{"cache clone", clone.Dir, clone.Targets, removeClone})
 		}
 	}

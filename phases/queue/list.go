@@ -41,7 +41,7 @@ func List(ctx context.Context, listing github.Listing, readPosts PostReader, con
 			entry.CI = ci(pr.Checks, pr.Number)
 		}
 		entry.Posted, entry.Unanswered = readPosts(pr)
-		folder, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Host: pr.Repository.Host, Repo: entry.Repo, Name: strconv.Itoa(pr.Number)}, "")
+		folder, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Name: strconv.Itoa(pr.Number)}, store.Place{Repository: pr.Repository})
 		if err != nil {
 			return queue, err
 		}

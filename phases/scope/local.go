@@ -15,9 +15,9 @@ import (
 // describedCommits is how many commit messages stand in for a description.
 const describedCommits = 10
 
-func (r resolver) local(subject schema.Subject) Pinned {
+func (r resolver) local(ctx context.Context, subject schema.Subject) Pinned {
 	subject.Repo = filepath.Base(cmp.Or(r.repo.Root, r.repo.CommonDir))
-	return Pinned{Subject: subject, Repo: r.repo}
+	return Pinned{Subject: subject, Repo: r.repo, place: r.localPlace(ctx)}
 }
 
 func (r resolver) workInProgress(ctx context.Context, mode schema.Mode, tree func(context.Context) (string, error)) (Pinned, error) {
@@ -33,7 +33,7 @@ func (r resolver) workInProgress(ctx context.Context, mode schema.Mode, tree fun
 		return Pinned{}, err
 	}
 	branch, err := r.repo.Branch(ctx)
-	return r.local(schema.Subject{Mode: mode, Name: cmp.Or(branch, "HEAD"), Head: head, Base: base, MergeBase: base}), err
+	return r.local(ctx, schema.Subject{Mode: mode, Name: cmp.Or(branch, "HEAD"), Head: head, Base: base, MergeBase: base}), err
 }
 
 func (r resolver) commit(ctx context.Context) (Pinned, error) {
@@ -112,7 +112,7 @@ func (r resolver) deepen(ctx context.Context, head string, enough func() (bool, 
 // described lets commit messages say what the author meant.
 func (r resolver) described(ctx context.Context, subject schema.Subject, limit int, excluded ...string) (Pinned, error) {
 	messages, err := r.repo.Messages(ctx, limit, append(excluded, subject.Head)...)
-	pinned := r.local(subject)
+	pinned := r.local(ctx, subject)
 	slices.Reverse(messages)
 	var paragraphs []string
 	for i, message := range messages {

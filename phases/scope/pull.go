@@ -112,6 +112,10 @@ func (r resolver) pullRequest(ctx context.Context, client *github.Client, reposi
 		if pinned.remote = r.remoteFor(ctx, repository); pinned.remote != "" {
 			pinned.Repo = r.repo
 		}
+		pinned.place = r.placeOf(ctx, repository)
+		// A renamed repository is stored under the name that it has now.
+		pinned.place.Repository.Owner = pr.Repository.Owner
+		pinned.place.Repository.Name = pr.Repository.Name
 		if err = pinned.fetch(ctx); !errors.Is(err, errMoved) || attempt == 3 {
 			return pinned, err
 		}

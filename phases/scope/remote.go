@@ -78,6 +78,11 @@ func (r resolver) repository(ctx context.Context) (work.Repository, error) {
 		named := work.Repository{Host: parsed.Host, Owner: parsed.Owner, Name: parsed.Name}
 		return named, checkRepository(named)
 	}
+	return r.repositoryOfClone(ctx)
+}
+
+// repositoryOfClone is the one that the clone's remotes name. It is zero if none does.
+func (r resolver) repositoryOfClone(ctx context.Context) (work.Repository, error) {
 	for _, remote := range r.remotes() {
 		if found, ok := r.repositoryOf(ctx, remote); ok {
 			if owner, name, isOther := strings.Cut(r.repo.Config("remote."+remote+".gh-resolved"), "/"); isOther {

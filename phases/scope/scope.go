@@ -49,6 +49,7 @@ type Pinned struct {
 	GitHub      *github.Client
 
 	remote string // the clone's remote for the pull request; empty in a cache clone
+	place  store.Place
 }
 
 var errNoRepository = errors.New("not in a git repository: run this inside a clone, or give a pull request's URL or -R OWNER/REPO")
@@ -92,7 +93,7 @@ func newResolver(ctx context.Context, request Request, report Reporter) (resolve
 }
 
 // Store returns the change's folder in the store.
-func (p Pinned) Store() (store.Target, error) { return store.Open(p.Subject, p.Repo.CommonDir) }
+func (p Pinned) Store() (store.Target, error) { return store.Open(p.Subject, p.place) }
 
 // Revision is a change with the files of its head and of its base's tip.
 type Revision struct {

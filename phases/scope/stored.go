@@ -28,7 +28,7 @@ func Stored(ctx context.Context, request Request) ([]store.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, err := store.Open(subject, r.repo.CommonDir)
+	target, err := store.Open(subject, r.localPlace(ctx))
 	return append(targets, target), err
 }
 
@@ -54,7 +54,7 @@ func (r resolver) storedPullRequests(ctx context.Context) ([]store.Target, error
 	if number == 0 {
 		return r.storedOfBranch(ctx, repository, branch)
 	}
-	target, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Host: repository.Host, Repo: repository.FullName(), Name: strconv.Itoa(number)}, "")
+	target, err := store.Open(schema.Subject{Mode: schema.PullRequestMode, Name: strconv.Itoa(number)}, r.placeOf(ctx, repository))
 	return []store.Target{target}, err
 }
 

@@ -37,7 +37,7 @@ func Passages(files map[string]work.File, places map[string][]work.Span) []Passa
 // Adjudication asks for a ruling on each candidate, given the code around them.
 func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage) work.Prompt {
 	var p page
-	p.introduction(d)
+	p.hearing(d)
 	p.adjudicatorRules(d, candidates)
 	p.changedFiles(d.Change)
 	p.Heading("The code")

@@ -24,7 +24,8 @@ var itemFraming = map[schema.ItemKind]string{
 func Checks(d work.Dossier, items []schema.Item, code []Passage, budget int) work.Prompt {
 	var p page
 	files := d.Reviewed()
-	p.introduction(d)
+	p.instructions(d)
+	p.Passing(func() { p.description(d.Change) }) // it is no evidence to the checker
 	p.Heading("The change")
 	var whole page
 	if len(d.Chunks) == 1 {

@@ -114,6 +114,17 @@ func (p *page) backdrop(d work.Dossier) {
 	})
 }
 
+// hearing is the introduction for the adjudicator. A branch is described by its commits and a pull request
+// by its text, and they share a ruling. But a ruling may rest on the author's aim, so rewording that reopens it.
+func (p *page) hearing(d work.Dossier) {
+	if d.Earlier.Head == d.Change.Subject.Head {
+		p.introduction(d)
+		return
+	}
+	p.instructions(d)
+	p.Passing(func() { p.description(d.Change) })
+}
+
 func (p *page) instructions(d work.Dossier) {
 	p.Passing(func() { p.Line("Today is %s.", d.Today) })
 	p.List("The maintainer asks for extra attention to this, on top of the usual review", d.Focus)

@@ -37,7 +37,7 @@ func Clones() []Clone {
 	var clones []Clone
 	for _, dir := range below(cloneRoot(), "*/*/*.git") {
 		repo := strings.TrimSuffix(strings.TrimPrefix(dir, cloneRoot()), ".git")
-		clones = append(clones, Clone{dir, pullRequests(repo)})
+		clones = append(clones, Clone{dir, pullRequests(filepath.Join(Root(), repo))})
 	}
 	return clones
 }

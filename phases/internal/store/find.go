@@ -29,20 +29,26 @@ func (t Target) NoteBranch(names []string) error {
 
 // PullRequestsOfBranch lists the stored pull requests that came from a branch.
 func PullRequestsOfBranch(repo work.Repository, branch string) ([]Target, error) {
-	return slices.DeleteFunc(pullRequests(strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))), func(t Target) bool {
+	return slices.DeleteFunc(pullRequests(repoDir(repo)), func(t Target) bool {
 		names, _ := os.ReadFile(filepath.Join(t.Dir, branchFile))
 		return !slices.Contains(strings.Fields(string(names)), branch)
 	}), checkRoot()
 }
 
-// pullRequests lists the targets of a repository, given as HOST/OWNER/REPO.
-func pullRequests(repo string) []Target { return asTargets(below(filepath.Join(Root(), repo), "pr-*")) }
+// pullRequests lists the targets in a repository's folder.
+func pullRequests(dir string) []Target {
+	targets := asTargets(below(dir, "pr-*"))
+	for i := range targets {
+		targets[i].repo = dir
+	}
+	return targets
+}
 
 func asTargets(dirs []string) []Target {
 	var targets []Target
 	for _, dir := range dirs {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			targets = append(targets, Target{dir})
+			targets = append(targets, Target{Dir: dir})
 		}
 	}
 	return targets
@@ -68,12 +74,12 @@ func (t Target) Replies() string { return filepath.Join(t.Dir, "replies") }
 
 // Fixes is the folder for the reviews of the fixes to one head.
 func (t Target) Fixes(origin string) Target {
-	return Target{filepath.Join(t.Dir, "fixes", origin[:12])}
+	return Target{Dir: filepath.Join(t.Dir, "fixes", origin[:12])}
 }
 
-// Shadow is the folder for the replies of one head's shadow pass.
+// Shadow is the folder for the replies of one head's shadow pass. It shares with no other.
 func (t Target) Shadow(head string) Target {
-	return Target{filepath.Join(t.Dir, "replies", "shadow-"+head[:12])}
+	return Target{Dir: filepath.Join(t.Dir, "replies", "shadow-"+head[:12])}
 }
 
 // FixBranch names the branch that holds the fixes to a subject's head.

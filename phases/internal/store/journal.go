@@ -27,30 +27,6 @@ func (t Target) Append(event schema.Event) (schema.Event, error) {
 
 func (t Target) journalFile() string { return filepath.Join(t.Dir, "journal.jsonl") }
 
-// memoryLine is one line of a repository's memory.
-type memoryLine struct {
-	Version int `json:"version"`
-	schema.Memory
-}
-
-// Memories returns what all targets of this repository have left to remember, oldest first.
-func (t Target) Memories() ([]schema.Memory, error) {
-	lines, _, err := readLines[memoryLine](t.memoryFile())
-	memories := make([]schema.Memory, len(lines))
-	for i, line := range lines {
-		memories[i] = line.Memory
-	}
-	return memories, err
-}
-
-// Remember adds to the repository's memory.
-func (t Target) Remember(memory schema.Memory) error {
-	memory.Time = time.Now().UTC().Truncate(time.Second)
-	return appendLine(t.memoryFile(), memoryLine{schema.StoreVersion, memory})
-}
-
-func (t Target) memoryFile() string { return filepath.Join(filepath.Dir(t.Dir), "memory.jsonl") }
-
 // readLines skips a line that a crash tore, and refuses one from a newer version.
 func readLines[T any](path string) (values []T, damaged []int, err error) {
 	data, err := os.ReadFile(path)
@@ -83,6 +59,9 @@ func appendLine(path string, value any) error {
 	indented, err := schema.Marshal(value)
 	if err != nil {
 		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return cannotWrite(err)
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {

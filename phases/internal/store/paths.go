@@ -28,13 +28,16 @@ func CloneDir(repo work.Repository) string {
 	return filepath.Join(cloneRoot(), strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name))+".git")
 }
 
-// targetDir is a subject's folder below the root. clone identifies the repository of a local scope.
-func targetDir(subject schema.Subject, clone string) string {
-	if subject.Mode == schema.PullRequestMode {
-		return filepath.Join(strings.ToLower(fileName(subject.Host)), filepath.FromSlash(strings.ToLower(subject.Repo)), "pr-"+subject.Name)
+// repoDir is the folder of a repository's pull requests, or "" for no repository.
+func repoDir(repo work.Repository) string {
+	if repo.Name == "" {
+		return ""
 	}
-	return filepath.Join("local", shortHash(clone), string(subject.Mode)+"-"+fileName(subject.Name)+"-"+shortHash(subject.Name))
+	return filepath.Join(Root(), strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name)))
 }
+
+// localDir is the folder of a clone's local scopes.
+func localDir(clone string) string { return filepath.Join(Root(), "local", shortHash(clone)) }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 

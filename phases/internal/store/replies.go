@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"time"
 
 	"gh-review/schema"
 )
@@ -16,12 +17,47 @@ type storedReply struct {
 	Sum     string `json:"sum"`
 }
 
-// Reply returns the reply that is stored under the hash of its input. A damaged one counts as missing.
+// Reply returns the reply that is stored under the hash of its input: the target's own, or else
+// the newest of the targets that it shares with. A damaged one counts as missing.
 func (t Target) Reply(key string) (string, bool) {
-	var reply storedReply
-	data, err := os.ReadFile(t.replyFile(key))
-	intact := err == nil && json.Unmarshal(data, &reply) == nil && reply.Sum == schema.Hash(reply.Content)
-	return reply.Content, intact
+	if reply, intact := readReply(t.replyFile(key)); intact {
+		return reply.Content, true
+	}
+	reply, found := t.sharedReply(key)
+	if found && t.locked != nil && t.locked.Load() {
+		// With a copy, cleaning the other target takes nothing from this one. Without, the reply is still good.
+		_ = t.SaveReply(key, reply.Call, reply.Content)
+	}
+	return reply.Content, found
+}
+
+func (t Target) sharedReply(key string) (newest storedReply, found bool) {
+	if t.repo == "" && t.clone == "" {
+		return newest, false // a shadow pass
+	}
+	var written time.Time
+	for _, home := range t.homes() {
+		for _, dir := range below(home, "*") {
+			path := Target{Dir: dir}.replyFile(key)
+			info, err := os.Stat(path)
+			if err != nil || found && !info.ModTime().After(written) {
+				continue
+			}
+			if reply, intact := readReply(path); intact {
+				newest, found = reply, true
+				written = info.ModTime()
+			}
+		}
+	}
+	return newest, found
+}
+
+func readReply(path string) (reply storedReply, intact bool) {
+	data, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(data, &reply) != nil {
+		return storedReply{}, false
+	}
+	return reply, reply.Sum == schema.Hash(reply.Content)
 }
 
 // SaveReply stores a reply that was paid for.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"path/filepath"
-	"strings"
 
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -25,10 +24,13 @@ func (t Target) spendFile() string { return filepath.Join(t.Dir, "spend.jsonl") 
 func TargetsOf(repo work.Repository, clone string) ([]Target, error) {
 	var targets []Target
 	if repo.Name != "" {
-		targets = pullRequests(strings.ToLower(filepath.Join(fileName(repo.Host), repo.Owner, repo.Name)))
+		targets = pullRequests(repoDir(repo))
 	}
 	if clone != "" {
-		targets = append(targets, asTargets(below(filepath.Join(Root(), "local", shortHash(clone)), "*"))...)
+		for _, local := range asTargets(below(localDir(clone), "*")) {
+			local.repo, local.clone = repoDir(repo), localDir(clone)
+			targets = append(targets, local)
+		}
 	}
 	return targets, checkRoot()
 }

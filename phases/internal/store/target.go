@@ -9,21 +9,41 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
 // Target is the folder of one pull request, branch, commit or piece of uncommitted work.
 type Target struct {
 	Dir string
+
+	repo, clone string       // the folders of the targets that it shares with; either may be empty
+	locked      *atomic.Bool // this run took its lock; nil unless it came from Open
 }
 
-// Open returns a subject's folder, without writing. clone identifies the repository of a local scope.
-func Open(subject schema.Subject, clone string) (Target, error) {
-	return Target{Dir: filepath.Join(Root(), targetDir(subject, clone))}, checkRoot()
+// Place is where a change lives.
+type Place struct {
+	Repository work.Repository // zero for a clone with no remote on GitHub
+	Clone      string          // its git folder; empty for a pull request that is reviewed without one
+}
+
+// Open returns a subject's folder, without writing.
+func Open(subject schema.Subject, place Place) (Target, error) {
+	t := Target{repo: repoDir(place.Repository), locked: new(atomic.Bool)}
+	if place.Clone != "" {
+		t.clone = localDir(place.Clone)
+	}
+	if subject.Mode == schema.PullRequestMode {
+		t.Dir = filepath.Join(t.repo, "pr-"+subject.Name)
+	} else {
+		t.Dir = filepath.Join(t.clone, string(subject.Mode)+"-"+fileName(subject.Name)+"-"+shortHash(subject.Name))
+	}
+	return t, checkRoot()
 }
 
 func checkRoot() error {
@@ -53,6 +73,9 @@ func (t Target) Lock(ctx context.Context, waiting func()) (unlock func(), err er
 			return nil, err
 		}
 	}
+	if err := t.noteClone(); err != nil {
+		return nil, err
+	}
 	lock := t.lockFile()
 	locked, err := lock.TryLock()
 	if !locked && err == nil {
@@ -61,6 +84,9 @@ func (t Target) Lock(ctx context.Context, waiting func()) (unlock func(), err er
 	}
 	if err != nil {
 		return nil, cannotWrite(err)
+	}
+	if t.locked != nil {
+		t.locked.Store(true)
 	}
 	return func() { _ = lock.Close() }, nil
 }

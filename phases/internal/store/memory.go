@@ -1,0 +1,47 @@
+package store
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gh-review/schema"
+)
+
+const memoryFile = "memory.jsonl"
+
+// memoryLine is one line of a repository's memory.
+type memoryLine struct {
+	Version int `json:"version"`
+	// Repository keeps a line from the wrong readers once a clone's path holds another repository.
+	Repository string `json:"repository,omitempty"`
+	schema.Memory
+}
+
+// Memories returns what the repository's pull requests and local scopes have left to remember, oldest first.
+func (t Target) Memories() ([]schema.Memory, error) {
+	var memories []schema.Memory
+	for _, home := range t.homes() {
+		lines, _, err := readLines[memoryLine](filepath.Join(home, memoryFile))
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range lines {
+			if home == filepath.Dir(t.Dir) || line.Repository == "" || line.Repository == t.repoName() {
+				memories = append(memories, line.Memory)
+			}
+		}
+	}
+	slices.SortStableFunc(memories, func(a, b schema.Memory) int { return a.Time.Compare(b.Time) })
+	return memories, nil
+}
+
+// Remember adds to the repository's memory.
+func (t Target) Remember(memory schema.Memory) error {
+	memory.Time = time.Now().UTC().Truncate(time.Second)
+	line := memoryLine{schema.StoreVersion, t.repoName(), memory}
+	if err := appendLine(filepath.Join(filepath.Dir(t.Dir), memoryFile), line); err != nil {
+		return err
+	}
+	return t.noteClone()
+}
