@@ -10,9 +10,9 @@ type Coupon struct {
 	Percent int
 }
 
-var coupons = map[string]Coupon{
-	"WELCOME": {Percent: 10},
-	"STAFF":   {Percent: 30},
+// AddCoupon offers a coupon under a code.
+func AddCoupon(code string, percent int) {
+	coupons[code] = Coupon{Percent: percent}
 }
 
 // FindCoupon returns the coupon with this code.

@@ -14,10 +14,10 @@ type Coupon struct {
 	Expires time.Time
 }
 
-var coupons = map[string]Coupon{
-	"WELCOME": {Percent: 10},
-	"STAFF":   {Percent: 30},
-	"LAUNCH":  {Percent: 20, Expires: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)},
+// AddCoupon offers a coupon under a code,
+// until a date.
+func AddCoupon(code string, percent int, until time.Time) {
+	coupons[code] = Coupon{Percent: percent, Expires: until}
 }
 
 // FindCoupon returns the coupon with this code.
