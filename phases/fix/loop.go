@@ -124,7 +124,7 @@ func revisionAt(commit string, state schema.FixState) Revision {
 
 // shadow has an approved head reviewed once more, and adds what that finds to correct.
 func (j Job) shadow(ctx context.Context, approved Reviewed, state schema.FixState) (schema.Review, schema.FixState, error) {
-	j.console.Info("Shadow pass: reviewing again with no earlier conclusions.")
+	j.console.Info("Getting a second opinion, from a review that is told nothing of the first.")
 	targets := func(missed []schema.Finding) []schema.Finding {
 		return j.policy.Targets(schema.Review{Findings: missed}, state)
 	}

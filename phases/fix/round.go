@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/render"
@@ -15,7 +14,7 @@ import (
 
 // correct is one iteration: one call for edits, then a commit and a check for each finding.
 func (j Job) correct(ctx context.Context, current Reviewed, state schema.FixState) (schema.FixState, error) {
-	j.console.Step(fmt.Sprintf("Fixing, iteration %d of %d", state.Iteration, j.policy.MaxIterations))
+	j.console.Step(fmt.Sprintf("Fixing, round %d of %d", state.Iteration, j.policy.MaxIterations))
 	// This round's own attempts stay out, so that a resumed round finds its stored reply.
 	atStart := state
 	atStart.Attempts = slices.DeleteFunc(slices.Clone(state.Attempts), func(a schema.Attempt) bool { return a.Iteration == state.Iteration })
@@ -89,10 +88,14 @@ func (j Job) try(ctx context.Context, state schema.FixState, proposals ...Propos
 	}
 	for i, attempt := range attempts {
 		attempts[i] = j.checked(attempt, proposals[i].Finding, failure)
-		j.console.Info(fmt.Sprintf("%s: %s", strings.ReplaceAll(string(attempts[i].Outcome), "_", " "), attempt.Claim))
+		j.console.Info(fmt.Sprintf("%s: %s", outcomeWords[attempts[i].Outcome], attempt.Claim))
 	}
 	state.Attempts = slices.Concat(state.Attempts, attempts)
 	return state, j.save(state)
+}
+
+var outcomeWords = map[schema.FixOutcome]string{
+	schema.Committed: "Fixed", schema.Refused: "Could not edit", schema.RolledBack: "Undone, since the check failed", schema.Parked: "Left for you",
 }
 
 // checked is an attempt after the check, which failed unless failure is nil.

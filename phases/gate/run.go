@@ -47,6 +47,8 @@ func Owed(journal work.Journal, subject schema.Subject) bool {
 	return !last.Passes() && last.Head != subject.Head
 }
 
+var steps = map[schema.Gate]string{schema.Planner: "Checking the change against its plan", schema.Architect: "Checking the change against the architecture"}
+
 // Asker gets one gate's decision.
 type Asker func(context.Context, schema.Gate, compose.GateEvidence) (schema.GateResult, error)
 
@@ -73,7 +75,7 @@ func (r Runner) Run(ctx context.Context, evidence compose.GateEvidence) ([]schem
 		if !due {
 			return nil, nil
 		}
-		r.Console.Step("Asking the " + string(next))
+		r.Console.Step(steps[next])
 		if err := r.Guard(ctx); err != nil {
 			return nil, err
 		}

@@ -18,17 +18,17 @@ type Agreement struct {
 
 // Agree shows an oversize plan, and lets the user narrow it or go on.
 func Agree(console *ui.Console, chunks []schema.Chunk, calls int) (Agreement, error) {
-	size := fmt.Sprintf("%s in %s", english.Count(Lines(chunks), "changed line"), english.Count(len(chunks), "chunk"))
+	size := fmt.Sprintf("%s in %s", english.Count(Lines(chunks), "changed line"), english.Count(len(chunks), "part"))
 	for _, chunk := range chunks {
-		console.Info(fmt.Sprintf("%s (%s): %s", chunk.ID, english.Count(chunk.Lines, "line"), english.Enumerate(chunk.Files)))
+		console.Info(fmt.Sprintf("Part %s (%s): %s", strings.TrimPrefix(chunk.ID, "T"), english.Count(chunk.Lines, "line"), english.Enumerate(chunk.Files)))
 	}
 	if !console.Interactive() {
-		gap := schema.Gap{Kind: schema.Oversize, Detail: "The plan has " + size + ". Narrow it with --scope, or go on with --yes."}
+		gap := schema.Gap{Kind: schema.Oversize, Detail: "It has " + size + ". Narrow it with --scope, or go on with --yes."}
 		return Agreement{Gaps: []schema.Gap{gap}}, nil
 	}
 	const all, narrow, cancel = 0, 1, 2
 	choice, err := console.Select("This is a large change: "+size+".", []string{
-		all:    fmt.Sprintf("Review all of it, in waves (%s)", english.Count(calls, "call")),
+		all:    fmt.Sprintf("Review all of it (%s)", english.Count(calls, "call")),
 		narrow: "Narrow it to some paths",
 		cancel: "Cancel",
 	}, all)

@@ -34,7 +34,7 @@ type Log struct {
 func Read(target store.Target, console *ui.Console) (*Log, error) {
 	journal, damaged, err := target.Journal()
 	if len(damaged) > 0 {
-		console.Warn("Skipped " + english.Count(len(damaged), "damaged line") + " of the journal in " + target.Dir + ".")
+		console.Warn("Skipped " + english.Count(len(damaged), "damaged line") + " of the stored reviews in " + target.Dir + ".")
 	}
 	return &Log{Target: target, unlock: func() {}, journal: journal, damaged: damaged}, err
 }

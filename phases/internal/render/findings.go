@@ -58,10 +58,7 @@ func (r report) title(f schema.Finding) line {
 }
 
 func (r report) id(f schema.Finding) line {
-	if r.onPage {
-		return join(" ", plain("id"), name(r.ids[f.ID]))
-	}
-	return name(r.ids[f.ID]).faded()
+	return join(" ", plain("id"), name(r.ids[f.ID])).faded()
 }
 
 func place(f schema.Finding) line {
@@ -88,9 +85,7 @@ func grade(f schema.Finding) line {
 		label, t = "required", bad
 	case f.Blocking:
 		t = bad
-	case f.Ruling == schema.Uncertain:
-		label += " if true"
-	case f.Ruling == schema.Unchecked && f.Serious():
+	case f.Ruling == schema.Uncertain, f.Ruling == schema.Unchecked && f.Serious():
 		label += ", not confirmed"
 	}
 	return toned(t, label)

@@ -47,7 +47,7 @@ func (r report) gone() []block {
 			others = append(others, item)
 		}
 	}
-	return append(section("Fixed", fixed.shortened()), section("No longer reported", others.shortened())...)
+	return append(section("Fixed (each as it was reported)", fixed.shortened()), section("No longer reported", others.shortened())...)
 }
 
 func (r report) age(f schema.Finding) line {

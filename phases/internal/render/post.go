@@ -104,7 +104,7 @@ func Comment(review schema.Review, finding schema.Finding, limit int) string {
 	title := join(" · ", grade(finding), plain(weight))
 	claim := present(title, prose(finding.Claim))
 	explained := writeMarkdown([]block{claim, explanation(finding)})
-	signature := paragraph{join(" ", plain("Written by gh review (automated) · id"), name(shortIDs(review.Findings)[finding.ID]))}
+	signature := paragraph{join(" ", plain("Written by gh review, an AI code reviewer · id"), name(shortIDs(review.Findings)[finding.ID]))}
 	after := func(parts ...block) string {
 		if parts = nonEmpty(parts); len(parts) == 0 {
 			return ""

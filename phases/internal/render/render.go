@@ -41,8 +41,10 @@ func Terminal(review schema.Review, command Command, style Style) string {
 	if r.verbose {
 		body = slices.Concat(body, r.foldedNotes(r.minorNotes()), r.overview(), r.runDetails(), []block{present(labelled("Saved in", name(r.Artifacts)))})
 	}
-	footer := present(join(" · ", hidden, r.coverage(), r.cost()).faded(), r.next(command))
-	if len(body) == 0 {
+	facts := join(" · ", hidden, r.coverage(), r.cost())
+	footer := present(facts.faded(), r.signature().faded(), r.next(command))
+	if len(body) == 0 { // a clean review stays short
+		footer = present(join(" · ", facts, r.signature()).faded(), r.next(command))
 		return writeTerminal([]block{slices.Concat(r.opening(), footer)}, style)
 	}
 	return writeTerminal(slices.Concat([]block{r.opening()}, body, []block{footer}), style)

@@ -168,7 +168,15 @@ func (r report) cost() line {
 	case r.Usage.CostUSD == nil:
 		return plain(rounded(r.Usage.InputTokens+r.Usage.OutputTokens) + " tokens")
 	}
-	return plain(dollars(r.Usage.CostUSD))
+	return plain("cost " + dollars(r.Usage.CostUSD))
+}
+
+// signature says who wrote a report that a terminal shows, since it may be pasted to someone else.
+func (r report) signature() line {
+	if r.Status != schema.Complete {
+		return nil
+	}
+	return plain("Written by gh review (AI)")
 }
 
 func dollars(cost *float64) string {
@@ -202,14 +210,14 @@ func (r report) next(c Command) line {
 	}
 	var post, fix line
 	if r.Subject.Number > 0 && !c.Posts {
-		post = c.line("", "--post")
+		post = join(" ", c.line("", "--post"), plain("(publish this)"))
 	}
 	switch {
 	case r.count(schema.Finding.Serious) == 0:
 	case r.Subject.InProgress() || r.Subject.Mode == schema.CommitMode:
 		fix = plain("correct the code, and review it again")
 	default:
-		fix = c.line("fix", "")
+		fix = join(" ", c.line("fix", ""), plain("(draft fixes)"))
 	}
 	return labelled("Next", join(", or ", post, fix))
 }

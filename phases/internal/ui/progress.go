@@ -124,6 +124,9 @@ func plainName(name string) string {
 		part, _, _ := strings.Cut(rest, "/")
 		return "review of part " + part
 	}
+	if strings.HasPrefix(name, "reproduce/") {
+		return "test of a finding"
+	}
 	return cmp.Or(plainNames[name], name)
 }
 
