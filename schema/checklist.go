@@ -7,7 +7,7 @@ type Item struct {
 	ID        string      `json:"id"`
 	Kind      ItemKind    `json:"kind"`
 	Claim     string      `json:"claim"`
-	Result    CheckResult `json:"result"`
+	Result    CheckResult `json:"result" jsonschema_description:"invalid: a generated claim was wrong and the code is right, which counts as a pass. inconclusive: the code does not settle it, or the adjudicator did not confirm its failure."`
 	Severity  Severity    `json:"severity" jsonschema_description:"How much breaks if the claim is false."`
 	Evidence  string      `json:"evidence"`
 	Path      string      `json:"path"`

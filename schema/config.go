@@ -5,7 +5,7 @@ import "github.com/invopop/jsonschema"
 // Config is a repository's .github/review.yml. The loader and the schema both follow the json tags.
 type Config struct {
 	Stack            []string          `json:"stack,omitempty" jsonschema_description:"The built-in rule packs that may load. By default they are detected from manifests."`
-	Ignore           []Glob            `json:"ignore,omitempty" jsonschema_description:"Files that no reviewer reads."`
+	Ignore           []Glob            `json:"ignore,omitempty" jsonschema_description:"Files that no reviewer reads, as in .gitignore. A settings or rule file is read all the same."`
 	Focus            []string          `json:"focus,omitempty" jsonschema_description:"What gets extra attention in every review."`
 	Exceptions       []string          `json:"exceptions,omitempty" jsonschema_description:"What reviewers do not remark on."`
 	PathInstructions []PathInstruction `json:"path_instructions,omitempty" jsonschema_description:"Rules for some files only."`

@@ -51,7 +51,7 @@ type Finding struct {
 	Blocking  bool     `json:"blocking"`
 	Rule      int      `json:"rule" jsonschema_description:"The rule by which it blocks, or 0."`
 	Excuse    string   `json:"excuse" jsonschema_description:"Why it does not block whatever its grade, or empty."`
-	ReturnTo  Stage    `json:"return_to"`
+	ReturnTo  Stage    `json:"return_to" jsonschema_description:"What must change to clear a blocker."`
 }
 
 // Stands reports whether the finding is still part of the review.

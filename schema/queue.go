@@ -23,10 +23,10 @@ type QueueEntry struct {
 	Head       string      `json:"head"`
 	Verdict    Verdict     `json:"verdict" jsonschema_description:"That of the newest stored review. Nothing on GitHub gives one."`
 	Review     ReviewState `json:"review" jsonschema:"enum=none,enum=current,enum=stale,enum=unreadable" jsonschema_description:"Whether that review is of this head."`
-	CI         CIState     `json:"ci" jsonschema:"enum=none,enum=passing,enum=pending,enum=failing,enum=unknown"`
+	CI         CIState     `json:"ci" jsonschema:"enum=none,enum=passing,enum=pending,enum=failing,enum=unknown" jsonschema_description:"Without the jobs of this program's workflow."`
 	Unanswered int         `json:"unanswered_replies" jsonschema_description:"Open threads of the viewer's or of github-actions' reviews, in which a person has the last word."`
-	Partial    bool        `json:"more_threads" jsonschema_description:"It has older threads, which were not counted."`
-	Posted     *Posted     `json:"posted,omitempty" jsonschema_description:"The newest review that the viewer or github-actions posted with this program."`
+	Partial    bool        `json:"more_threads" jsonschema_description:"It has threads older than the newest 50, which were not counted."`
+	Posted     *Posted     `json:"posted,omitempty" jsonschema_description:"The newest review that the viewer or github-actions posted with this program, among the newest 50."`
 }
 
 // ReviewState is how a stored review relates to a pull request's head.

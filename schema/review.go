@@ -109,7 +109,7 @@ type FileEntry struct {
 
 // Confidence says how far the findings can be trusted. It never rejects.
 type Confidence struct {
-	Score int `json:"score"`
+	Score int `json:"score" jsonschema_description:"Of 100 points, 40 are for the share of ruled findings that were confirmed, 30 for standing findings with a located quote and evidence, and 30 for those that two reviewers reported. With one reviewer, the first 70 are scaled to 100. No standing finding gives 85, each failed reviewer costs 15, and a person's decision never lowers it."`
 }
 
 // Coverage lists what the review missed.

@@ -38,16 +38,16 @@ func (r ReviewerModels) ByName() map[string]string {
 
 // Provider is an endpoint of the user's, or changes to a built-in one.
 type Provider struct {
-	Name        string          `json:"name" jsonschema_description:"What comes before the colon in a model's name."`
+	Name        string          `json:"name" jsonschema_description:"What comes before the colon in a model's name. A built-in provider keeps whatever is left out, its key variable too."`
 	API         string          `json:"api,omitempty" jsonschema:"enum=chat,enum=messages,enum=ollama" jsonschema_description:"The protocol. With a base_url it is chat unless set."`
 	BaseURL     string          `json:"base_url,omitempty" jsonschema_description:"The URL before /chat/completions, /messages or /api/chat. A query, such as api-version, is kept."`
 	KeyEnv      string          `json:"key_env,omitempty" jsonschema_description:"The name of the variable that holds the key."`
 	KeyHeader   string          `json:"key_header,omitempty" jsonschema_description:"The header that takes the bare key, such as api-key. By default it goes where the protocol expects it."`
 	Headers     []Header        `json:"headers,omitempty" jsonschema_description:"Sent with every request."`
-	PromptCache *bool           `json:"prompt_cache,omitempty" jsonschema_description:"Whether to ask for prompt caching."`
-	Context     int             `json:"context,omitempty" jsonschema_description:"The context size, in tokens."`
-	Price       *Price          `json:"price,omitempty"`
-	Effort      string          `json:"effort,omitempty" jsonschema_description:"The reasoning effort, such as low or high."`
+	PromptCache *bool           `json:"prompt_cache,omitempty" jsonschema_description:"Whether to ask for prompt caching. It is on for openai, openrouter and api: messages."`
+	Context     int             `json:"context,omitempty" jsonschema_description:"The context size, in tokens. By default it is the catalogue's, or else 128,000, or 32,768 for a local provider."`
+	Price       *Price          `json:"price,omitempty" jsonschema_description:"In USD per million tokens. A cache read counts 0.1 times the input, and a write 1.25 times."`
+	Effort      string          `json:"effort,omitempty" jsonschema_description:"The reasoning effort, such as low or high. It is sent as written, unless --effort is given."`
 	Images      *bool           `json:"images,omitempty" jsonschema_description:"Whether its models take images. By default the catalogue decides."`
 	Models      []ProviderModel `json:"models,omitempty" jsonschema_description:"What differs for single models."`
 }

@@ -1,4 +1,9 @@
 // Package checklist gives a change its first read, lists what must be true of it, and checks that.
+//
+// Only a thorough review has the brief, which lists at most 100 claims. Overlapping claims, and absolutes that do not
+// quote the change, are dropped. At every depth there is one item for each decided criterion, quality-bar entry and
+// earlier finding. A claim that text is present or absent is settled without a model. A failed item is weighed as a
+// finding, and with no trustworthy grade it is critical until adjudicated.
 package checklist
 
 import (

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -99,4 +101,47 @@ func keysOf(shape reflect.Type) (keys []string) {
 		}
 	}
 	return keys
+}
+
+func TestEveryCommandIsDocumented(t *testing.T) {
+	docs := strings.Join(slices.Collect(maps.Values(readPages(t, "docs/*.md"))), "\n")
+	for _, command := range commands() {
+		if !strings.Contains(docs, command.path()) {
+			t.Errorf("docs/ never shows %s", command.path())
+		}
+	}
+}
+
+var (
+	linkPattern    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	headingPattern = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor    = regexp.MustCompile(`[^a-z0-9 _-]`)
+)
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	for folder, pattern := range map[string]string{"../..": "README.md", "../../docs": "docs/*.md"} {
+		for file, page := range readPages(t, pattern) {
+			for _, link := range linkPattern.FindAllStringSubmatch(page, -1) {
+				target, anchor := filepath.Join(folder, cmp.Or(link[1], file)), link[2]
+				if _, err := os.Stat(target); err != nil {
+					t.Errorf("%s: %v", file, err)
+				} else if anchor != "" && !slices.Contains(anchorsOf(t, target), anchor) {
+					t.Errorf("%s links to #%s, which %s lacks", file, anchor, target)
+				}
+			}
+		}
+	}
+}
+
+// anchorsOf lists the names that GitHub gives a page's headings.
+func anchorsOf(t *testing.T, path string) (anchors []string) {
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, heading := range headingPattern.FindAllStringSubmatch(string(page), -1) {
+		words := notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
 }

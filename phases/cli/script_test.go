@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestScripts runs testdata/script against the real binary. docs/development.md lists the commands.
+// TestScripts runs testdata/script against the real binary. Its README.md lists the commands.
 func TestScripts(t *testing.T) {
 	project, bin := programs(t)
 	testscript.Run(t, testscript.Params{

@@ -1,5 +1,13 @@
 // Package fix corrects a change's findings on a branch of its own, and has the
 // branch reviewed again until nothing is left or it must stop.
+//
+// Each iteration makes one call for edits. An edit must match exactly once and stay in the tree, outside .git, symbolic
+// links and submodules. It keeps the file's encoding, and creates no file under a git filter. A finding's edits apply
+// together or not at all. Fixes that each fail the check are tried once more together, since one test may cover two
+// defects. A fix that weakens a test is pointed out to the reviewers and in the report.
+//
+// An interrupted loop resumes with its counters. If the user deletes the branch, the loop starts again, and --apply and
+// --push refuse. Ignored files in the worktree are kept.
 package fix
 
 import (

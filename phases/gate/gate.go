@@ -1,5 +1,10 @@
 // Package gate asks the Planner and then the Architect about one exact revision,
 // and works out from the journal which of their decisions are still in force.
+//
+// Both read the criteria, the review's evidence and the discussion, and the Architect also the rules. It blocks only
+// for a defect that is traced at this commit, breaks a settled invariant, lies on a supported surface, has a structural
+// consequence and belongs in this pull request. CI's status is evidence neither way. Each gate must echo the exact head
+// and base. If the discussion cannot be read whole, there is no verdict.
 package gate
 
 import (

@@ -1,5 +1,8 @@
 // Package refine turns what reviewers said into findings: placed by their
 // quotes, merged, and named. It is pure.
+//
+// A loose quote or missing evidence never lowers a serious finding. Of the suggestions, three are kept besides those
+// that the user asked for, and none that is new about code which the last review saw unchanged.
 package refine
 
 import (

@@ -1,5 +1,8 @@
 // Package reproduce has a model write a test of each serious finding, and runs it at the head and
 // at the merge base. A test is evidence for the adjudicator: it never clears or regrades a finding.
+//
+// The test must be a new file inside the tree that is named like a test, and it gets one repair if it does not run. A
+// later review reruns stored tests before it asks a model.
 package reproduce
 
 import (

@@ -1,4 +1,10 @@
 // Package setup proposes settings, asks about them and writes them.
+//
+// A file that exists keeps its other keys and its comments. Local models are looked for where the user's settings say,
+// and at the default port of Ollama or llama.cpp only if that program is installed. Answers are saved before the
+// connection test.
+//
+// The hook follows core.hooksPath, and needs consent to go into a folder that other repositories share.
 package setup
 
 import (

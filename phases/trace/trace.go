@@ -1,5 +1,8 @@
 // Package trace finds what a change touches: the code around it, its callers,
 // callees, types and tests, and the history of what it removes.
+//
+// A reference to a removed name, or a Go call that no longer fits, is certain only if it can mean nothing else. A match
+// by name alone is left to the adjudicator.
 package trace
 
 import (

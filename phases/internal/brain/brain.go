@@ -1,5 +1,8 @@
 // Package brain shares reviews with nano-brain, a memory that other tools use too.
 // Where it is not installed, nothing happens.
+//
+// Reviewers see up to five results. Asking and writing back get five seconds each, and a failure is only a warning. Its
+// server is never started.
 package brain
 
 import (

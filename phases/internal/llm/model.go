@@ -1,4 +1,23 @@
 // Package llm chooses the model for each role and asks it for replies that fit a schema.
+//
+// A refused request is simplified, which uses no attempt: first as its error suggests, then by one change at a time (no
+// images, max_tokens, no cache fields, a shorter reply, streaming on or off, no effort, json_object, the schema in the
+// prompt alone), and then by all of them. The model keeps the form that is answered for the rest of the run. An invalid
+// reply goes back with its errors, for three attempts in all. A filtered prompt or a reply over 4 MiB fails the call.
+//
+// Retries wait as long as the provider asks, up to two minutes, or else one second and then twice as long each time. A
+// rate limit pauses all calls to the model. It and a timeout halve the calls in flight, and a local provider starts
+// with one. The timeout starts again when the reply begins, or when a request that may have been ahead in the server's
+// queue is answered. Calls that share a cached prefix wait up to 30 seconds for the first one's answer to begin.
+//
+// A prompt is taken as cut if the server counts under half of it (two thirds for Ollama's /v1), or exactly a smaller
+// window such as 4,096. From other servers, a count under 2,000 is taken as a placeholder.
+//
+// Prices come from catalog.json, which has no surcharges for very long prompts. No redirect to another host, port or
+// scheme is followed, and a key that an error repeats is masked.
+//
+// An agent gets the prompt on stdin, no images, and only the system's variables and those of its own login. Ctrl-C, the
+// timeout or too much output ends it and the programs that it started.
 package llm
 
 import (

@@ -13,7 +13,10 @@ import (
 // object is a part of a SARIF log.
 type object = map[string]any
 
-// SARIF is the standing findings as a SARIF 2.1.0 log, for code scanning.
+// SARIF is the standing findings as a SARIF 2.1.0 log, for code scanning. A kind is a rule, and
+// a finding's id is its fingerprint, so that an alert survives rewording and moved lines. A blocker is an
+// error, another serious finding a warning, and a suggestion a note. A finding with no line at the head is
+// put on line 1. A run with no verdict has executionSuccessful set to false.
 func SARIF(review schema.Review) (string, error) {
 	var kinds []schema.Kind
 	rules, results := []object{}, []object{}

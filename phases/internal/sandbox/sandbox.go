@@ -1,5 +1,10 @@
 // Package sandbox runs a stranger's code in a throwaway copy of a revision: with no network, none of the
 // user's environment or files, and limits on time and output.
+//
+// A self-check runs first. The code can read the system's programs and libraries, the installations of the command's
+// programs, the borrowed dependencies and Go's caches. Workspace links and editable installs lead to the copy's source.
+// Of its output, the start and end are kept: 4 KB in all. On Linux it has a loopback of its own, and its children end
+// with it. Before bubblewrap 0.11, and on macOS, each Go test starts with an empty build cache, which is slow.
 package sandbox
 
 import (

@@ -1,4 +1,11 @@
 // Package secret finds credentials in text and masks them.
+//
+// It knows the tokens of common vendors, JWTs, private keys, passwords in URLs and Authorization headers, and
+// random-looking values of names such as password or token. References to variables, placeholders and hashes stay
+// readable, and so does a password made of plain words.
+//
+// Private text counts as quoted when four of its words and 24 letters are repeated in a row. Stored replies, which only
+// the user can read, keep the model's wording.
 package secret
 
 import (

@@ -1,4 +1,19 @@
 // Package ticket reads what a change was asked to do: criteria and departures in Markdown, and Linear's issues.
+//
+// A section of criteria has a heading, a bold line or a line of its own as its title, in any case. It ends at the next
+// heading of its level or higher. Under a bold title it ends at any heading or bold line, unless a bold line follows
+// the title directly: then bold lines divide it. Sub-headings stay inside, except those such as Out of scope, Notes and
+// Tasks. Ticks are erased, and code fences and HTML comments are passed over.
+//
+// A departure must quote its criterion exactly, apart from spacing, backticks, bold marks and a final full stop. Curly
+// quotes, - and -- are accepted. For Out of scope, the text's last editor needs write access too. A line that does not
+// count gets a note that says why.
+//
+// The Linear ticket is the first id that exists in the workspace, looked for in the branch, in the description's links
+// and after words such as Fixes, in the title, and in the rest of the description. An id that is not a link needs a
+// team's key, so UTF-8 is passed over. With no API key, only a link gives a caveat. A rate limit or server error is
+// retried twice, if the wait is at most 20 seconds. Up to four images of 3 MiB are fetched, from uploads.linear.app
+// alone.
 package ticket
 
 import (
