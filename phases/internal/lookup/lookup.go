@@ -28,7 +28,7 @@ const (
 	longestNeed = 300
 	// One round's answers get between these sizes, as the model's context allows.
 	leastBytes, mostBytes = 2 << 10, 40 << 10
-	timeLimit             = time.Minute
+	timeLimit             = time.Minute // for each need
 )
 
 // Server answers the look-ups of one review. It is safe for concurrent use.
@@ -65,8 +65,6 @@ func nothing(format string, args ...any) answer {
 
 // Serve writes the next message of a conversation.
 func (s *Server) Serve(ctx context.Context, asked work.Needs) work.Served {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
 	needs := work.Union(asked.Needs[:min(len(asked.Needs), mostNeeds)])
 	answers := make([]answer, len(needs))
 	for i, need := range needs {
@@ -96,6 +94,8 @@ func (s *Server) Serve(ctx context.Context, asked work.Needs) work.Served {
 }
 
 func (s *Server) answer(ctx context.Context, need string) (answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
 	tree := s.head
 	if rest, ofBase := cutKind(need, "base"); ofBase {
 		base, err := s.mergeBase(ctx)

@@ -25,7 +25,7 @@ const (
 	mostDeclarations = 3
 	longestDeclared  = 150 // lines
 	longestMatch     = 200 // bytes
-	unsearched       = "Binary files, submodules and files over 1 MiB are not searched."
+	unsearched       = "Submodules, and files that are binary, UTF-16 or over 1 MiB, are not searched."
 )
 
 // match is the lines of one file that a search found.
