@@ -24,7 +24,7 @@ func triageFindings(ctx context.Context, c prepared, record schema.Record) (sche
 	if err := keep(ctx, c, record); err != nil {
 		return record.Review, err
 	}
-	return triage.Run(ctx, c.console, record.Review, func(review schema.Review, changed schema.Finding) (schema.Review, error) {
+	return triage.Run(ctx, c.console, record.Review, c.answer, func(review schema.Review, changed schema.Finding) (schema.Review, error) {
 		record.Review = c.decide(review)
 		if changed.Triage.Dropped {
 			if err := c.memory.Add(schema.WasDropped, changed); err != nil {

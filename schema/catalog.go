@@ -10,6 +10,8 @@ import (
 
 // Catalog maps the name of each committed schema to the type that it is generated from.
 var Catalog = map[string]any{
+	"answer":      Answer{},
+	"ask":         Asked{},
 	"brief":       Brief{},
 	"checks":      Checks{},
 	"gate":        GateReply{},

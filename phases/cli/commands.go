@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,6 +21,9 @@ type command struct {
 	common   []string // the flags that most people need, which the help lists first
 	flags    []flagGroup
 	noTarget bool
+	// operands and take describe and read the arguments of a command that has more than a target.
+	operands string
+	take     func(*invocation, []string) error
 	// yieldsToBranch is for a command whose name an earlier release took for a branch's.
 	yieldsToBranch bool
 	run            func(context.Context, invocation, *ui.Console) (int, error)
@@ -45,7 +49,7 @@ $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		common: []string{"post", "staged", "base", "quick", "thorough", "verbose", "json"},
 		flags:  []flagGroup{targetFlags, batchFlags, reviewFlags, reproduceFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:    runReview,
-	}, fixCommand(), statusCommand(), showCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
+	}, fixCommand(), statusCommand(), showCommand(), askCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
 }
 
 func (c command) path() string { return strings.TrimSpace("gh review " + c.name) }
@@ -66,7 +70,7 @@ func (c command) help() string {
 	if c.noTarget {
 		section("USAGE", c.path()+" [flags]")
 	} else {
-		section("USAGE", c.path()+" [TARGET] [flags]")
+		section("USAGE", c.path()+" "+cmp.Or(c.operands, "[TARGET]")+" [flags]")
 	}
 	all := (&invocation{command: c}).flagSet()
 	listFlags := func(title string, names []string) {

@@ -27,6 +27,8 @@ type invocation struct {
 	setup         setup.Options
 	output        output
 	batch         []scope.Target // when several are named
+	question      string
+	finding       string // the id that it is about
 	search        string
 	limit         int
 	since         time.Time
@@ -150,6 +152,9 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 	take := in.takeTarget
 	if in.command.name == "" && (flags.NArg() > 1 || in.search != "") {
 		take = in.takeBatch
+	}
+	if in.command.take != nil {
+		take = func(args []string) error { return in.command.take(in, args) }
 	}
 	return cmp.Or(err, take(flags.Args()), in.output.check())
 }

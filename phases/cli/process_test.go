@@ -39,6 +39,9 @@ func (w *world) runPiped(args []string, out io.Writer) error {
 	w.lastJSON = printed.String()
 	filtered := slices.Contains(args, "--jq") || slices.Contains(args, "-q")
 	if err == nil && slices.Contains(args, "--json") && !filtered && printed.Len() > 0 {
+		if slices.Contains(args, "ask") {
+			return schema.Validate("ask", printed.Bytes())
+		}
 		return schema.Validate("review", printed.Bytes())
 	}
 	return err

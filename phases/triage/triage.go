@@ -16,9 +16,12 @@ import (
 	"gh-review/schema"
 )
 
+// Asker answers a question about a finding.
+type Asker func(ctx context.Context, question string, about *schema.Finding) (schema.Asked, error)
+
 // Run takes the user through the problems that nobody has decided on, and with --verbose the minor notes.
 // save gets the review after each choice, and returns it with its new verdict.
-func Run(ctx context.Context, console *ui.Console, review schema.Review, save func(schema.Review, schema.Finding) (schema.Review, error)) (schema.Review, error) {
+func Run(ctx context.Context, console *ui.Console, review schema.Review, ask Asker, save func(schema.Review, schema.Finding) (schema.Review, error)) (schema.Review, error) {
 	pending := slices.DeleteFunc(slices.Clone(review.Findings), func(f schema.Finding) bool { return !f.Stands() || f.Triage.Decided })
 	if all := len(pending); !console.ReportStyle().Verbose {
 		pending = slices.DeleteFunc(pending, func(f schema.Finding) bool { return !f.Serious() })
@@ -27,7 +30,7 @@ func Run(ctx context.Context, console *ui.Console, review schema.Review, save fu
 		}
 	}
 	for i, finding := range pending {
-		err := decide(ctx, console, review, finding, fmt.Sprintf("%d of %d", i+1, len(pending)), func(f schema.Finding) (err error) {
+		err := decide(ctx, console, review, finding, fmt.Sprintf("%d of %d", i+1, len(pending)), ask, func(f schema.Finding) (err error) {
 			review, err = save(withFinding(review, f), f)
 			return err
 		})
@@ -73,15 +76,16 @@ const (
 	drop
 	regrade
 	edit
+	question
 	quit
 )
 
 // decide shows one finding and asks until it is kept or dropped. Each change
 // goes to save at once, so that quitting loses none. Quitting is ui.ErrCancelled.
-func decide(ctx context.Context, console *ui.Console, review schema.Review, f schema.Finding, position string, save func(schema.Finding) error) error {
+func decide(ctx context.Context, console *ui.Console, review schema.Review, f schema.Finding, position string, ask Asker, save func(schema.Finding) error) error {
 	for !f.Triage.Decided {
 		console.Show(render.Finding(review, f, console.ReportStyle()))
-		choice, err := console.Select("Finding "+position, []string{"Keep", "Drop", "Change its severity", "Edit in your editor", "Quit"}, keep)
+		choice, err := choose(ctx, console, f, position, ask)
 		if err != nil {
 			return err
 		}
@@ -103,6 +107,37 @@ func decide(ctx context.Context, console *ui.Console, review schema.Review, f sc
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// choose answers questions until the user picks something else. An answer stays in view above the menu.
+func choose(ctx context.Context, console *ui.Console, f schema.Finding, position string, ask Asker) (int, error) {
+	for {
+		choice, err := console.Select("Finding "+position, []string{"Keep", "Drop", "Change its severity", "Edit in your editor", "Ask about it", "Quit"}, keep)
+		if err != nil || choice != question {
+			return choice, err
+		}
+		if err := askAbout(ctx, console, f, ask); err != nil {
+			return choice, err
+		}
+	}
+}
+
+// askAbout fails only if the user cancels: a question that gets no answer must not end the triage.
+func askAbout(ctx context.Context, console *ui.Console, f schema.Finding, ask Asker) error {
+	text, err := console.Input("Your question:", "")
+	if err != nil || strings.TrimSpace(text) == "" {
+		return err
+	}
+	asked, err := ask(ctx, text, &f)
+	switch {
+	case ctx.Err() != nil:
+		return ui.ErrCancelled
+	case err != nil:
+		console.Show(render.Line(err.Error()) + "\n")
+	default:
+		console.Show(render.Text(asked.Answer) + "\n")
 	}
 	return nil
 }

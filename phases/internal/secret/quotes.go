@@ -32,7 +32,7 @@ func (private Private) Scrub(review schema.Review) schema.Review {
 	}
 	scrub := func(texts ...*string) {
 		for _, text := range texts {
-			*text = without(private, *text)
+			*text = private.Without(*text)
 		}
 	}
 	finding := func(f *schema.Finding) {
@@ -135,7 +135,8 @@ func runs(text string) iter.Seq2[string, Match] {
 	}
 }
 
-func without(private Private, text string) string {
+// Without removes each verbatim run of private text from one text.
+func (private Private) Without(text string) string {
 	var kept strings.Builder
 	from := 0
 	for run, at := range runs(text) {

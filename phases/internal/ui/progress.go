@@ -114,6 +114,7 @@ var plainNames = map[string]string{
 	"sweep":          "review across all parts",
 	"checks":         "check of the requirements",
 	"adjudicate":     "double-check of the findings",
+	"ask":            "answer",
 	"gate/planner":   "plan check",
 	"gate/architect": "architecture check",
 }
