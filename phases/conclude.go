@@ -6,14 +6,44 @@ import (
 	"fmt"
 	"slices"
 
+	"gh-review/phases/adjudicate"
+	"gh-review/phases/checklist"
 	"gh-review/phases/gate"
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
+	"gh-review/phases/refine"
 	"gh-review/phases/triage"
 	"gh-review/schema"
 )
+
+// heedPeople applies the dismissals and rules on the replies, which may be newer than a stored review.
+func heedPeople(ctx context.Context, c prepared, client *llm.Client, review schema.Review) (schema.Review, error) {
+	review = c.withFindings(review, refine.Dismiss(review.Findings, c.dossier.Memories, c.threshold))
+	if c.isFixBranch || review.Verdict == schema.NoVerdict {
+		return review, nil
+	}
+	appeals := adjudicate.Pending(review.Findings, c.posted().Appeals)
+	if len(appeals) == 0 {
+		return review, nil
+	}
+	c.console.Step("Weighing the replies")
+	findings, err := review.Findings, c.noModel
+	if err == nil {
+		findings, err = c.adjudicator(client, c.dossier).Rehear(ctx, findings, appeals)
+	}
+	if err != nil && ctx.Err() == nil {
+		c.console.Warn(fmt.Sprintf("A reply is left for the next run, and its finding stands: %v.", err))
+	}
+	return c.withFindings(review, findings), cmp.Or(ctx.Err(), client.StoreError())
+}
+
+// withFindings decides a finished review again, after new rulings.
+func (c prepared) withFindings(review schema.Review, findings []schema.Finding) schema.Review {
+	review.Checklist, review.Findings = checklist.Reconcile(refine.WithoutMootRechecks(review.Checklist, review.Findings, findings), findings)
+	return c.decide(review)
+}
 
 // triageFindings stores each of the user's choices as a review of its own.
 func triageFindings(ctx context.Context, c prepared, record schema.Record) (schema.Review, error) {
@@ -99,5 +129,5 @@ func keep(ctx context.Context, c prepared, record schema.Record) error {
 	if err != nil {
 		return err
 	}
-	return c.memory.Add(schema.WasResolved, c.posted().Resolved...)
+	return c.memory.Keep(c.posted().Decisions...)
 }

@@ -70,7 +70,7 @@ func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
 			if err != nil {
 				return approved, err
 			}
-			unknown := refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories), approved.Findings)
+			unknown := refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories, c.threshold), approved.Findings)
 			serious := slices.DeleteFunc(slices.Clone(unknown), func(f schema.Finding) bool { return !f.Serious() })
 			missed := refine.Over(pick(unknown), serious)
 			if len(missed) == 0 && verdict.Obstacle(second) != "" {

@@ -91,15 +91,14 @@ func refined(ctx context.Context, c prepared, j judged) (judged, error) {
 	sightings := refine.WithUnheard(j.sightings, earlier.Unheard)
 	files, err := c.head.Files(ctx, j.dossier.Change, refine.Paths(sightings))
 	findings := refine.Findings(j.dossier, files, sightings)
-	j.findings = j.recheck().Carry(refine.Dismiss(findings, j.dossier.Memories))
+	j.findings = refine.Dismiss(j.recheck().Carry(findings), j.dossier.Memories, c.threshold)
 	j.reports = work.Reports(sightings, earlier.Standing)
 	return j, err
 }
 
 func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
 	c.console.Step("Checking the findings")
-	judge := adjudicate.Judge{Client: client, Model: c.roles.Adjudicator, Dossier: j.dossier, Head: c.head, Threshold: c.threshold, LookUp: c.lookUps.Serve}
-	findings, gaps := judge.Run(ctx, j.findings)
+	findings, gaps := c.adjudicator(client, j.dossier).Run(ctx, j.findings)
 	j.items, findings = checklist.Reconcile(j.items, findings)
 	j.findings, j.fixed = j.recheck().Settle(findings)
 	j.gaps = slices.Concat(j.gaps, gaps, c.lookUps.Gaps())
@@ -119,6 +118,10 @@ func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, Loo
 
 func (c prepared) checker(client *llm.Client, d work.Dossier) checklist.Checker {
 	return checklist.Checker{Client: client, Model: c.roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}
+}
+
+func (c prepared) adjudicator(client *llm.Client, d work.Dossier) adjudicate.Judge {
+	return adjudicate.Judge{Client: client, Model: c.roles.Adjudicator, Dossier: d, Head: c.head, Threshold: c.threshold, LookUp: c.lookUps.Serve}
 }
 
 func (j judged) entries() []checklist.Entry { return checklist.Build(j.dossier, j.brief.Checklist) }

@@ -144,12 +144,15 @@ func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) 
 	return j, nil
 }
 
-// conclude binds a review to the current base, passes it through triage and the gates,
+// conclude binds a review to the current base, passes it through replies, triage and the gates,
 // stores it, and only then shows it to GitHub.
 func conclude(ctx context.Context, c prepared, client *llm.Client, record schema.Record) (Outcome, error) {
 	var err error
 	if record.Review.Subject, err = rebind(ctx, c, record.Review.Subject); err != nil {
 		return staleOr(c, record.Review, err)
+	}
+	if record.Review, err = heedPeople(ctx, c, client, record.Review); err != nil {
+		return Outcome{}, err
 	}
 	if record.Review, err = triageFindings(ctx, c, record); err != nil {
 		return Outcome{}, err

@@ -105,6 +105,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 		if c.dossier.Memories, err = c.memory.Recall(); err != nil {
 			return c, err
 		}
+		c.dossier.Memories = history.WithDecisions(c.dossier.Memories, posted.Decisions)
 	}
 	if c.mayAskModels() {
 		c.dossier.Recollections = c.memory.AskBrain(ctx, c.dossier.Reviewed())
@@ -116,6 +117,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 	}
 	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, refine.Unquoted(c.dossier.Earlier.Standing))
 	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, reproduce.Outdated(c.dossier.Earlier.Standing))
+	c.dossier.Earlier.Standing = refine.Dismiss(c.dossier.Earlier.Standing, c.dossier.Memories, c.threshold)
 	c.judged, err = refined(ctx, c, c.judged)
 	return c, cmp.Or(ctx.Err(), err)
 }

@@ -112,6 +112,9 @@ func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onG
 		if found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr); err != nil {
 			found.gaps = []schema.Gap{schema.Failure(schema.PreviousUnread, "Reading the previous review", err)}
 		}
+		for i := range found.Decisions {
+			found.Decisions[i].Source = pinned.Subject.Label()
+		}
 	})
 	both.Go(func() {
 		var err error

@@ -44,6 +44,7 @@ type Finding struct {
 
 	Ruling    Decision `json:"ruling" jsonschema:"enum=unchecked"`
 	Reason    string   `json:"reason" jsonschema_description:"Why it was ruled so."`
+	Heard     string   `json:"heard,omitempty" jsonschema_description:"The id of the last reply in its thread, if it was ruled on again with that in view."`
 	Prose     Prose    `json:"prose"`
 	Criterion int      `json:"criterion"`
 	History   History  `json:"history" jsonschema:"enum=new,enum=open,enum=returned"`
@@ -69,6 +70,9 @@ type Triage struct {
 	Dropped  bool `json:"dropped"`
 	Regraded bool `json:"regraded"`
 	Edited   bool `json:"edited"`
+
+	By     string `json:"by,omitempty" jsonschema_description:"The login of whoever dismissed it on GitHub."`
+	Reason string `json:"reason,omitempty" jsonschema_description:"Why, in their words."`
 }
 
 // Wording is one reviewer's version of a merged finding.

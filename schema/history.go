@@ -26,5 +26,5 @@ type MemoryFate string
 const (
 	WasConfirmed MemoryFate = "confirmed"
 	WasResolved  MemoryFate = "resolved" // a maintainer closed its thread with the code unchanged
-	WasDropped   MemoryFate = "dropped"  // a person dropped it in triage
+	WasDropped   MemoryFate = "dropped"  // a person dismissed it, or dropped it in triage
 )

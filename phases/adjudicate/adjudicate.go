@@ -120,7 +120,7 @@ func (j Judge) hear(ctx context.Context, candidates []compose.Candidate, wasCutO
 	return slices.Concat(rulings[:]...), cmp.Or(errs[:]...)
 }
 
-// checkRulings demands one ruling for each candidate, and a reason for any that makes less of one.
+// checkRulings demands one ruling for each candidate, and a reason for any that makes less of one or answers a reply.
 func checkRulings(candidates []compose.Candidate, rulings []schema.Ruling) error {
 	var asked []string
 	for _, candidate := range candidates {
@@ -130,9 +130,10 @@ func checkRulings(candidates []compose.Candidate, rulings []schema.Ruling) error
 		return err
 	}
 	for _, ruling := range rulings {
-		f := candidates[slices.Index(asked, ruling.ID)].Finding
+		candidate := candidates[slices.Index(asked, ruling.ID)]
+		f := candidate.Finding
 		lowers := ruling.Ruling == schema.Rejected || !ruling.Severity.AtLeast(f.Severity) || ruling.Prose != schema.NotProse
-		if lowers && strings.TrimSpace(ruling.Reason) == "" {
+		if (lowers || len(candidate.Thread) > 0) && strings.TrimSpace(ruling.Reason) == "" {
 			return fmt.Errorf("the ruling on %s has no reason", ruling.ID)
 		}
 	}

@@ -84,7 +84,7 @@ func rechecks(d work.Dossier) []Entry {
 	var entries []Entry
 	for _, f := range d.Earlier.Standing {
 		file, _ := d.Change.File(f.Path)
-		if file.Skipped != schema.SkipOutOfScope && (f.Blocking || !f.Mechanical()) {
+		if f.Stands() && file.Skipped != schema.SkipOutOfScope && (f.Blocking || !f.Mechanical()) {
 			entries = append(entries, Entry{Item: schema.Item{Kind: schema.RecheckItem, Claim: "Fixed: " + f.Claim, Path: f.Path, Finding: f.ID}, earlier: f})
 		}
 	}

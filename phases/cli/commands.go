@@ -49,7 +49,7 @@ $ gh review 123 --jq '.findings[] | select(.blocking) | .claim'`,
 		common: []string{"post", "staged", "base", "quick", "thorough", "verbose", "json"},
 		flags:  []flagGroup{targetFlags, batchFlags, reviewFlags, reproduceFlags, postFlags, modelFlags, limitFlags, outputFlags},
 		run:    runReview,
-	}, fixCommand(), statusCommand(), showCommand(), askCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
+	}, fixCommand(), statusCommand(), showCommand(), askCommand(), dismissCommand(), listCommand(), statsCommand(), setupCommand(), cleanCommand()}
 }
 
 func (c command) path() string { return strings.TrimSpace("gh review " + c.name) }

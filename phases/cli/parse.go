@@ -22,6 +22,7 @@ type invocation struct {
 	command       command
 	args          []string // after the command's name
 	target        []string // those of them that choose the change
+	dismissal     phases.Dismissal
 	fixing        phases.FixOptions
 	options       phases.Options
 	setup         setup.Options

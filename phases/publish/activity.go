@@ -2,7 +2,6 @@ package publish
 
 import (
 	"slices"
-	"strings"
 
 	"gh-review/phases/internal/github"
 	"gh-review/schema"
@@ -14,8 +13,7 @@ func Activity(pr github.Listed) (newest *schema.Posted, unanswered int) {
 	for _, thread := range pr.Threads {
 		_, _, ours := readMarker[findingMarker](countingActions(thread.First))
 		last := thread.Last
-		isAnswer := last.Mine && strings.Contains(last.Body, "\n"+github.MarkerPrefix)
-		if ours && !thread.Resolved && !thread.LastByBot && !isAnswer && !last.Hidden && last.State != github.Pending {
+		if ours && !thread.Resolved && !thread.LastByBot && !hasMarker(last.Body) && isVisible(last) {
 			unanswered++
 		}
 	}

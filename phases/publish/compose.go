@@ -64,7 +64,7 @@ func (f *form) placeInline(review schema.Review, past history) []schema.Finding 
 		return nil
 	}
 	fresh := only(review.Findings, func(finding schema.Finding) bool {
-		return finding.Serious() && finding.InDiff && !slices.ContainsFunc(past.threads, func(t thread) bool { return t.marker.ID == finding.ID })
+		return finding.Serious() && finding.InDiff && !slices.ContainsFunc(past.usable(), func(t thread) bool { return t.marker.ID == finding.ID })
 	})
 	return fresh[:min(len(fresh), maxInline)]
 }
@@ -78,7 +78,7 @@ func (f *form) compose(review schema.Review, past history, inline []schema.Findi
 		request.Comments = append(request.Comments, inlineComment(review, finding))
 		ids, options.Inline[finding.ID] = append(ids, finding.ID), true
 	}
-	for _, t := range past.threads {
+	for _, t := range past.usable() {
 		if t.waived {
 			options.Waived[t.marker.ID] = true
 		} else {
@@ -109,8 +109,8 @@ func sinceLastPost(review schema.Review, past history) schema.Review {
 			review.Findings[i].History = schema.Fresh
 		}
 	}
-	stand := standing(review)
-	for _, f := range only(said, func(f schema.Finding) bool { return !lists(stand, f.ID) }) {
+	told := only(review.Findings, func(f schema.Finding) bool { return f.Stands() || f.Triage.By != "" })
+	for _, f := range only(said, func(f schema.Finding) bool { return !lists(told, f.ID) }) {
 		if !lists(only(fixed, schema.Finding.Stands), f.ID) {
 			f.Ruling = schema.Rejected
 		}

@@ -11,13 +11,13 @@ func (p *posting) removeDuplicates(ctx context.Context, past history) error {
 	threads := past.threads
 	if p.inlined {
 		var err error
-		if threads, err = ourThreads(ctx, p.client, p.repo, p.review.Subject.Number); err != nil {
+		if threads, err = markedThreads(ctx, past.access, p.review.Subject.Number); err != nil {
 			p.note(fmt.Sprintf("Could not look for comments that another run posted at the same time: %v.", err))
 			return ctx.Err()
 		}
 	}
 	seen := map[string]bool{}
-	for _, t := range threads {
+	for _, t := range own(threads) {
 		isCopy := seen[t.marker.ID]
 		seen[t.marker.ID] = true
 		if !isCopy || t.Resolved || len(t.Messages) > 1 {

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,27 +12,44 @@ import (
 	"gh-review/schema"
 )
 
-// history is what we have posted on a pull request.
+// history is what this program has posted on a pull request.
 type history struct {
-	reviews    []posted // submitted, oldest first
+	reviews    []posted // the viewer's, submitted, oldest first
+	marked     []posted // likewise, whoever wrote them
 	draft      *posted
-	usersDraft bool // a pending review that the user started, or added to
-	threads    []thread
+	usersDraft bool     // a pending review that the user started, or added to
+	threads    []thread // whoever started them
+	access     access
 }
 
-// posted is a review of ours.
+// posted is a review with our marker.
 type posted struct {
 	github.Message
 	marker reviewMarker
 }
 
-// thread is a thread that one of our inline comments started.
+// thread is a thread whose first comment has our marker.
 type thread struct {
 	github.Thread
 	comment github.Message
 	text    string // the comment without its marker
 	marker  findingMarker
 	waived  bool // someone with write access resolved it, and we had not closed it
+}
+
+// isOurs includes what Actions posted. Any workflow can use that name, so such a post never clears anything.
+func isOurs(post github.Message) bool { return post.Mine || post.Author.IsActions() }
+
+// own keeps the threads that the viewer may edit.
+func own(threads []thread) []thread {
+	return slices.DeleteFunc(slices.Clone(threads), func(t thread) bool { return !t.comment.Mine })
+}
+
+// usable returns the threads that spare a finding a new one. We cannot reopen one that Actions closed.
+func (h history) usable() []thread {
+	return slices.DeleteFunc(slices.Clone(h.threads), func(t thread) bool {
+		return !isOurs(t.comment) || !t.comment.Mine && t.marker.Closed != ""
+	})
 }
 
 // newest has overruled every other review of ours.
@@ -46,90 +62,109 @@ func (h history) newest() (posted, bool) {
 
 // look returns the reviews even if it cannot read the threads.
 func look(ctx context.Context, client *github.Client, repo work.Repository, number int) (history, error) {
-	var h history
+	h := history{access: access{client, repo, map[string]bool{}}}
 	reviews, err := client.Reviews(ctx, repo, number)
 	if err != nil {
 		return h, err
 	}
 	commented := false
 	for _, review := range reviews {
-		marker, _, ours := readMarker[reviewMarker](review.Message)
+		marker, _, marked := parseMarker[reviewMarker](review.Body)
+		post := posted{review.Message, marker}
 		switch {
-		case !review.Mine:
 		case review.State != github.Pending:
 			// A draft that is submitted by hand can lose its body, and keep our comments.
-			commented = commented || review.Comments.TotalCount > 0
-			if ours {
-				h.reviews = append(h.reviews, posted{review.Message, marker})
+			commented = commented || review.Comments.TotalCount > 0 && (marked || isOurs(review.Message))
+			if marked {
+				h.marked = append(h.marked, post)
 			}
-		case ours && review.Comments.TotalCount <= len(marker.Inline):
-			h.draft = &posted{review.Message, marker}
+			if marked && review.Mine {
+				h.reviews = append(h.reviews, post)
+			}
+		case !review.Mine:
+		case marked && review.Comments.TotalCount <= len(marker.Inline):
+			h.draft = &post
 		default:
 			h.usersDraft = true
 		}
 	}
 	if commented {
-		h.threads, err = ourThreads(ctx, client, repo, number)
+		h.threads, err = markedThreads(ctx, h.access, number)
 	}
 	return h, err
 }
 
-func ourThreads(ctx context.Context, client *github.Client, repo work.Repository, number int) ([]thread, error) {
-	all, err := client.Threads(ctx, repo, number)
+func markedThreads(ctx context.Context, access access, number int) ([]thread, error) {
+	all, err := access.client.Threads(ctx, access.repo, number)
 	if err != nil {
 		return nil, err
 	}
 	var threads []thread
-	canWrite := map[string]bool{}
-	for _, t := range all {
-		if len(t.Messages) == 0 || t.Messages[0].State == github.Pending {
+	for _, found := range all {
+		if len(found.Messages) == 0 || found.Messages[0].State == github.Pending {
 			continue
 		}
-		marker, text, ours := readMarker[findingMarker](t.Messages[0])
-		if !ours {
+		marker, text, marked := parseMarker[findingMarker](found.Messages[0].Body)
+		if !marked {
 			continue
 		}
-		login := t.ResolvedBy.Login
-		byHand := t.Resolved && marker.Closed == "" && login != ""
-		if _, asked := canWrite[login]; byHand && !asked {
-			// Access that cannot be seen is not assumed.
-			if canWrite[login], err = client.CanWrite(ctx, repo, login); err != nil && !errors.Is(err, github.ErrForbidden) {
-				return nil, err
-			}
+		t := thread{Thread: found, comment: found.Messages[0], text: text, marker: marker}
+		if t.waived, err = access.waived(ctx, t); err != nil {
+			return nil, err
 		}
-		threads = append(threads, thread{t, t.Messages[0], text, marker, byHand && canWrite[login]})
+		threads = append(threads, t)
 	}
 	return threads, nil
 }
 
-// Recollection is what our own posts say of earlier reviews. It is never a verdict.
-type Recollection struct {
-	Earlier  work.Earlier
-	Resolved []schema.Finding // someone with write access resolved their threads, and the lines have not changed
+// access asks GitHub once for each person.
+type access struct {
+	client *github.Client
+	repo   work.Repository
+	known  map[string]bool
 }
 
-// Recall reads our newest submitted review and our threads. With an error it still returns what it could read.
-func Recall(ctx context.Context, client *github.Client, pr work.PullRequest) (Recollection, error) {
-	past, err := look(ctx, client, pr.Repository, pr.Number)
-	var r Recollection
-	if newest, ok := past.newest(); ok {
-		findings, listErr := newest.findings()
-		r.Earlier = work.Earlier{Head: clip(newest.marker.Head, maxName), Thorough: newest.marker.Thorough, Standing: findings}
-		err = cmp.Or(err, listErr)
+// canWrite is false for an app, and for access that the token cannot see.
+func (a access) canWrite(ctx context.Context, who github.Author) (bool, error) {
+	if who.Login == "" || who.IsBot() {
+		return false, nil
 	}
-	for _, t := range past.threads {
-		findings, damage := unpack(t.marker.Finding)
-		switch {
-		case t.marker.Closed == "" && !t.waived:
-		case damage != nil || len(findings) != 1:
-			err = cmp.Or(err, fmt.Errorf("the marker of %s is damaged", t.comment.URL))
-		case t.waived && !t.Outdated:
-			r.Resolved = append(r.Resolved, findings...)
-		case !t.waived && !t.marker.Dropped && !lists(slices.Concat(r.Earlier.Standing, r.Earlier.Closed), t.marker.ID):
-			r.Earlier.Closed = append(r.Earlier.Closed, findings...)
-		}
+	if can, asked := a.known[who.Login]; asked {
+		return can, nil
 	}
-	return r, err
+	can, err := a.client.CanWrite(ctx, a.repo, who.Login)
+	if err != nil && !errors.Is(err, github.ErrForbidden) {
+		return false, err
+	}
+	a.known[who.Login] = can
+	return can, nil
+}
+
+// vouchesFor reports whether a post with a marker can be taken for this program's.
+func (a access) vouchesFor(ctx context.Context, post github.Message) (bool, error) {
+	if isOurs(post) {
+		return true, nil
+	}
+	return a.canWrite(ctx, post.Author)
+}
+
+func (a access) waived(ctx context.Context, t thread) (bool, error) {
+	if !t.Resolved || t.marker.Closed != "" {
+		return false, nil
+	}
+	if genuine, err := a.vouchesFor(ctx, t.comment); !genuine {
+		return false, err
+	}
+	return a.canWrite(ctx, github.Author{Login: t.ResolvedBy.Login})
+}
+
+// finding returns the finding as it was when the thread began.
+func (t thread) finding() (schema.Finding, error) {
+	findings, err := unpack(t.marker.Finding)
+	if err != nil || len(findings) != 1 {
+		return schema.Finding{}, fmt.Errorf("the marker of %s is damaged", t.comment.URL)
+	}
+	return findings[0], nil
 }
 
 // findings returns those that stood in the review, with an error unless they are all there.

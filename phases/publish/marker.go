@@ -47,11 +47,24 @@ type handoffMarker struct {
 	Head string `json:"head"`
 }
 
+// answerMarker ends our answer to a reply.
+type answerMarker struct {
+	To        string `json:"to"` // the id of the last reply that the ruling took in
+	Withdrawn bool   `json:"withdrawn,omitempty"`
+}
+
+// dismissalMarker ends the command that `dismiss --post` writes for a person.
+type dismissalMarker struct {
+	Finding string `json:"finding"`
+}
+
 type marker interface{ kind() string }
 
-func (reviewMarker) kind() string  { return "review" }
-func (findingMarker) kind() string { return "finding" }
-func (handoffMarker) kind() string { return "handoff" }
+func (reviewMarker) kind() string    { return "review" }
+func (findingMarker) kind() string   { return "finding" }
+func (handoffMarker) kind() string   { return "handoff" }
+func (answerMarker) kind() string    { return "answer" }
+func (dismissalMarker) kind() string { return "dismissal" }
 
 func markReview(review schema.Review, as form, inline []string) string {
 	findings := standing(review)
@@ -92,10 +105,16 @@ var markerLine = regexp.MustCompile(`^` + github.MarkerPrefix + `(\w+) v[1-9]\d*
 // readMarker returns a post's marker and the text before it. A marker counts only
 // as the last line of the viewer's own post: anywhere else it is quoted or forged.
 func readMarker[M marker](post github.Message) (m M, text string, ok bool) {
-	body := strings.TrimRight(post.Body, " \t\r\n")
+	m, text, ok = parseMarker[M](post.Body)
+	return m, text, ok && post.Mine
+}
+
+// parseMarker is readMarker for a caller that weighs the author itself.
+func parseMarker[M marker](body string) (m M, text string, ok bool) {
+	body = strings.TrimRight(body, " \t\r\n")
 	start := strings.LastIndexByte(body, '\n') + 1
 	match := markerLine.FindStringSubmatch(body[start:])
-	ok = post.Mine && match != nil && match[1] == m.kind() && json.Unmarshal([]byte(match[2]), &m) == nil
+	ok = match != nil && match[1] == m.kind() && json.Unmarshal([]byte(match[2]), &m) == nil
 	return m, strings.TrimRight(body[:start], "\r\n"), ok
 }
 

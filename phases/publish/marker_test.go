@@ -42,8 +42,8 @@ func TestRecallOpensVersion1(t *testing.T) {
 	fixed.ID, fixed.Line, fixed.EndLine = "8b20d4c6e1fa", 40, 40
 	got := f.recall()
 	want := Recollection{
-		Earlier:  work.Earlier{Head: got.Earlier.Head, Thorough: true, Standing: []schema.Finding{whole}, Closed: []schema.Finding{fixed}},
-		Resolved: []schema.Finding{whole},
+		Earlier:   work.Earlier{Head: got.Earlier.Head, Thorough: true, Standing: []schema.Finding{whole}, Closed: []schema.Finding{fixed}},
+		Decisions: []schema.Memory{decision(schema.WasResolved, whole, "maintainer", "")},
 	}
 	if !reflect.DeepEqual(got, want) || len(got.Earlier.Head) != 40 {
 		t.Errorf("got %+v\nwant %+v", got, want)

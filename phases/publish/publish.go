@@ -27,6 +27,7 @@ type Options struct {
 type Outcome struct {
 	Event, URL string   // the event of a draft is github.Pending
 	Adopted    bool     // an earlier run had posted this result
+	Answers    []string // the addresses of the answers that this run gave to replies
 	Notes      []string // sentences for the user, which come with an error too
 }
 
@@ -35,13 +36,17 @@ func (o Outcome) Tell(warn func(string), made, adopted string) []string {
 	for _, note := range o.Notes {
 		warn(note)
 	}
+	var done []string
+	for _, url := range o.Answers {
+		done = append(done, "Answered a reply: "+url)
+	}
 	switch {
 	case o.URL == "":
-		return nil
+		return done
 	case o.Adopted:
-		return []string{adopted + ": " + o.URL}
+		return append(done, adopted+": "+o.URL)
 	}
-	return []string{made + ": " + o.URL}
+	return append(done, made+": "+o.URL)
 }
 
 // Post submits the review, unless it has no verdict or is already there. It also
@@ -68,6 +73,7 @@ func Post(ctx context.Context, client *github.Client, repo work.Repository, revi
 	if p.outcome.Notes = p.notes; p.sent && p.outcome.URL != "" {
 		p.outcome.Notes = slices.Concat(p.form.notes(), p.notes)
 	}
+	p.outcome.Answers = p.answers
 	return p.outcome, err
 }
 
@@ -79,6 +85,7 @@ type posting struct {
 	sent    bool   // this run has sent a review, which may have been stored
 	inlined bool   // and it had inline comments
 	id      string // of the review that holds this result
+	answers []string
 	outcome Outcome
 }
 
@@ -105,7 +112,7 @@ func (p *posting) pass(ctx context.Context) error {
 		}
 		past.draft = nil
 	}
-	steps := []func(context.Context, history) error{p.dismissApprovals, p.reconcileThreads, p.send, p.removeDuplicates, p.dismissChangeRequests}
+	steps := []func(context.Context, history) error{p.dismissApprovals, p.answerReplies, p.reconcileThreads, p.send, p.removeDuplicates, p.dismissChangeRequests}
 	if p.Pending {
 		steps = []func(context.Context, history) error{p.send}
 	}

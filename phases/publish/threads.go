@@ -25,7 +25,7 @@ func (p *posting) reconcileThreads(ctx context.Context, past history) error {
 		earlier, _ := newest.findings() // what cannot be read is left open
 		gone = append(gone, earlier...)
 	}
-	for _, t := range past.threads {
+	for _, t := range own(past.threads) {
 		var err error
 		switch id := t.marker.ID; {
 		case lists(stand, id):

@@ -40,7 +40,7 @@ func TestWhoResolvedAThreadDecidesWhatItMeans(t *testing.T) {
 	f.Do("resolve acme/shop 1 f10to10 maintainer")
 	f.Do("resolve acme/shop 1 f40to40 maintainer")
 	f.Do("resolve acme/shop 1 f41to41 author")
-	if got := f.recall(); len(got.Resolved) != 2 || lists(got.Resolved, other.ID) || len(got.Earlier.Closed) > 0 {
+	if got := f.recall(); len(got.Decisions) != 2 || got.Decisions[1].Finding.ID != slight.ID || len(got.Earlier.Closed) > 0 {
 		t.Errorf("got %+v", got)
 	}
 	f.next().post(schema.Reject, bug, slight, other)
@@ -56,7 +56,7 @@ func TestARejectedFindingIsDroppedAndAPersonMayReopenIt(t *testing.T) {
 	f.post(schema.ApproveWithNotes, finding(10, 10))
 	f.next().post(schema.Approve, finding(10, 10, refuted))
 	f.want("resolved-by=maintainer **Dropped** at")
-	if got := f.recall(); len(got.Resolved)+len(got.Earlier.Closed)+len(got.Earlier.Standing) > 0 {
+	if got := f.recall(); len(got.Decisions)+len(got.Earlier.Closed)+len(got.Earlier.Standing) > 0 {
 		t.Errorf("got %+v", got)
 	}
 	f.Do("resolve acme/shop 1 f10to10")

@@ -30,6 +30,8 @@ const (
 func (r Recheck) outcomeOf(earlier schema.Finding) (outcome, string) {
 	at := slices.IndexFunc(r.Items, func(item schema.Item) bool { return item.Finding == earlier.ID })
 	switch {
+	case earlier.Triage.Dropped:
+		return open, ""
 	case at < 0 && earlier.Mechanical() && !r.Dossier.Narrowed():
 		return cleared, "The mechanical check no longer finds it."
 	case at < 0 || r.Items[at].Result != schema.Pass:
@@ -66,6 +68,7 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 			findings = append(findings, earlier)
 		case at < 0:
 			findings = append(findings, earlier)
+		case earlier.Triage.Dropped: // whether that covers the new report is for Dismiss to say
 		case findings[at].Ruling != schema.Unchecked:
 		case outcome == open && settled && !graver:
 			findings[at] = judgedAs(findings[at], earlier)

@@ -29,6 +29,7 @@ func Relocate(d work.Dossier, files map[string]work.File, earlier []schema.Findi
 	for i, f := range earlier {
 		f = locator.put(f, schema.Observation{Path: f.Path, Line: f.Line, Side: f.Side, Quote: f.Quote})
 		f.Chunk, f.History, f.Items = chunks[f.Path], schema.StillOpen, nil
+		f.Heard = ""
 		if f.Ruling == schema.Uncertain && f.Reason == work.NotHeard {
 			f.Ruling, f.Reason = schema.Unchecked, ""
 		}
@@ -154,25 +155,4 @@ func Unknown(findings, known []schema.Finding) []schema.Finding {
 func Over(findings, others []schema.Finding) []schema.Finding {
 	kept := slices.DeleteFunc(slices.Clone(others), func(f schema.Finding) bool { return indexOf(findings, f.ID) >= 0 })
 	return slices.Concat(findings, kept)
-}
-
-// Dismiss rejects the findings that a maintainer dismissed elsewhere. Closing a
-// thread is a weaker act than dropping a finding, and does not silence a critical one.
-func Dismiss(findings []schema.Finding, memories []schema.Memory) []schema.Finding {
-	findings = slices.Clone(findings)
-	for _, memory := range memories {
-		if memory.Fate == schema.WasConfirmed {
-			continue
-		}
-		memory.Finding.Line = 0 // its number belongs to another revision
-		at := slices.Index(pairs(findings, []schema.Finding{memory.Finding}), 0)
-		if at < 0 || similar.Squash(findings[at].Quote) != similar.Squash(memory.Finding.Quote) {
-			continue
-		}
-		if f := &findings[at]; memory.Fate == schema.WasDropped || f.Severity != schema.Critical {
-			f.Ruling, f.Reason = schema.Rejected, "A maintainer dismissed this on "+memory.Source+". "+memory.Reason
-			f.Triage.Dropped = memory.Fate == schema.WasDropped
-		}
-	}
-	return findings
 }

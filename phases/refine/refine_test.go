@@ -203,7 +203,7 @@ func TestDismiss(t *testing.T) {
 		{schema.WasDropped, schema.Critical, false},
 	} {
 		findings[0].Severity = tt.severity
-		if got := Dismiss(findings, []schema.Memory{{Fate: tt.fate, Finding: findings[0]}})[0]; got.Stands() != tt.stands {
+		if got := Dismiss(findings, []schema.Memory{{Fate: tt.fate, Finding: findings[0]}}, schema.Critical)[0]; got.Stands() != tt.stands {
 			t.Errorf("%+v: got %s", tt, got.Ruling)
 		}
 	}

@@ -17,6 +17,7 @@ const longestRemark = 2000
 type Candidate struct {
 	ID      string
 	Finding schema.Finding
+	Thread  []work.Remark // if someone has argued with it
 }
 
 // Passage is some places in one file.
@@ -62,7 +63,7 @@ func Adjudication(d work.Dossier, candidates, known []Candidate, code []Passage)
 	for _, candidate := range candidates {
 		p.candidate(candidate)
 	}
-	return work.Prompt{System: withLookUps("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n" + aboutTests(candidates)}.KnownAs(p.Identity())
+	return work.Prompt{System: withLookUps("adjudicator"), Shared: p.String(), Task: "\nRule on each candidate.\n" + aboutTests(candidates) + aboutReplies(candidates)}.KnownAs(p.Identity())
 }
 
 // namedSnippets keeps the traced code that a candidate speaks of, or that uses the declaration it lies in.
@@ -82,6 +83,7 @@ func (p *page) candidate(c Candidate) {
 	p.Line(`<candidate id="%s" severity="%s" kind="%s">`, c.ID, c.Finding.Severity, c.Finding.Kind)
 	p.Data(describeFinding(c.Finding))
 	p.reproduction(c.Finding)
+	p.thread(c.Thread)
 	p.Line("</candidate>")
 }
 

@@ -29,6 +29,26 @@ func (p *page) discussion(discussion work.Discussion, budget int) {
 	})
 }
 
+// thread writes the latest replies to a finding, each in a fence of its own so that none can speak for another.
+func (p *page) thread(remarks []work.Remark) {
+	const most = 8
+	for _, r := range remarks[max(0, len(remarks)-most):] {
+		if r.Author == "" {
+			p.Line("An earlier answer of the reviewer's:")
+		} else {
+			p.Line("A reply by %s:", prompts.Name(r.Author))
+		}
+		p.Data(prompts.Clip(r.Body, longestRemark))
+	}
+}
+
+func aboutReplies(candidates []Candidate) string {
+	if !slices.ContainsFunc(candidates, func(c Candidate) bool { return len(c.Thread) > 0 }) {
+		return ""
+	}
+	return "\n" + prompts.Text("roles/replies")
+}
+
 // about narrows a discussion to what was said of some files, or of the whole change.
 func about(discussion work.Discussion, files []work.File) work.Discussion {
 	discussion.Remarks = slices.DeleteFunc(slices.Clone(discussion.Remarks), func(r work.Remark) bool {

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"time"
 
 	"gh-review/phases/internal/work"
 )
@@ -12,17 +13,30 @@ const MarkerPrefix = "<!-- gh-review:"
 // Message is what a review, a comment and a comment in a thread have in common.
 type Message struct {
 	ID, URL, Body string
-	State         string                 // empty for a comment in the conversation
-	Author        struct{ Login string } // empty for a deleted account
-	Mine          bool                   `json:"viewerDidAuthor"`
-	Hidden        bool                   `json:"isMinimized"`
+	State         string // empty for a comment in the conversation
+	Author        Author
+	CreatedAt     time.Time
+	Mine          bool `json:"viewerDidAuthor"`
+	Hidden        bool `json:"isMinimized"`
 }
+
+// Author is empty for a deleted account.
+type Author struct {
+	Login string
+	Kind  string `json:"__typename"`
+}
+
+// IsBot reports whether the author is an app.
+func (a Author) IsBot() bool { return a.Kind == "Bot" }
+
+// IsActions reports whether the author is a workflow, which may be any of the repository's.
+func (a Author) IsActions() bool { return a.IsBot() && a.Login == "github-actions" }
 
 const commentsQuery = `query Comments($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       comments(first: 100, after: $after) {
-        nodes { id url body viewerDidAuthor isMinimized author { login } }
+        nodes { id url body viewerDidAuthor isMinimized createdAt author { __typename login } }
         pageInfo { hasNextPage endCursor }
       }
     }

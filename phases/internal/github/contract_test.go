@@ -74,6 +74,7 @@ func exercise(t *testing.T) []hub.Exchange {
 		"MarkReady":            {{pullID}},
 		"MoveCard":             {{card}},
 		"ReopenThread":         {{threadID}},
+		"Reply":                {{threadID, "text"}},
 		"ResolveThread":        {{threadID}},
 		"SubmitReview":         {{createdDraftID, Comment, "text"}},
 		"Threads":              {{repo, 1}},

@@ -45,7 +45,7 @@ const reviewsQuery = `query Reviews($owner: String!, $name: String!, $number: In
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       reviews(first: 100, after: $after) {
-        nodes { id url state body viewerDidAuthor author { login } comments(first: 1) { totalCount } }
+        nodes { id url state body viewerDidAuthor createdAt author { __typename login } comments(first: 1) { totalCount } }
         pageInfo { hasNextPage endCursor }
       }
     }

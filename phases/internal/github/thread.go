@@ -19,7 +19,7 @@ type Thread struct {
 }
 
 const messagePage = `{
-  nodes { id url body state viewerDidAuthor isMinimized author { login } }
+  nodes { id url body state viewerDidAuthor isMinimized createdAt author { __typename login } }
   pageInfo { hasNextPage endCursor }
 }`
 
@@ -63,6 +63,16 @@ func (c *Client) Threads(ctx context.Context, repo work.Repository, number int) 
 		threads = append(threads, node.Thread)
 	}
 	return threads, nil
+}
+
+// Reply adds a comment to a thread, and returns its address. While the viewer has a draft review, it may join that draft.
+func (c *Client) Reply(ctx context.Context, threadID, body string) (string, error) {
+	const mutation = `mutation Reply($input: AddPullRequestReviewThreadReplyInput!) { addPullRequestReviewThreadReply(input: $input) { comment { url } } }`
+	var reply struct {
+		AddPullRequestReviewThreadReply struct{ Comment Message }
+	}
+	err := c.mutate(ctx, mutation, variables{"pullRequestReviewThreadId": threadID, "body": body}, &reply, toWrite)
+	return reply.AddPullRequestReviewThreadReply.Comment.URL, err
 }
 
 // ResolveThread collapses a thread.

@@ -76,6 +76,13 @@ func (l *Log) Unfinished() bool {
 	return !reviewed
 }
 
+// Amendable returns the newest review, unless storing it again would hide what has happened since.
+func (l *Log) Amendable() (schema.Record, bool) {
+	journal := l.Journal()
+	record, found := journal.Latest()
+	return record, found && !l.Unfinished() && !hasRunSinceReview(journal)
+}
+
 // Append stores an event.
 func (l *Log) Append(event schema.Event) error {
 	l.mu.Lock()

@@ -27,6 +27,14 @@ func (m Memory) Recall() ([]schema.Memory, error) {
 	}), err
 }
 
+// WithDecisions adds what people have decided on GitHub, in place of the memory of it.
+func WithDecisions(memories, decisions []schema.Memory) []schema.Memory {
+	others := slices.DeleteFunc(slices.Clone(memories), func(memory schema.Memory) bool {
+		return slices.ContainsFunc(decisions, func(decision schema.Memory) bool { return identity(decision) == identity(memory) })
+	})
+	return append(others, decisions...)
+}
+
 // AskBrain returns what nano-brain knows of some files. A failure is only a warning.
 func (m Memory) AskBrain(ctx context.Context, files []work.File) []string {
 	var paths []string
@@ -53,31 +61,47 @@ func (m Memory) AddReview(ctx context.Context, review schema.Review) error {
 
 // Add records the fate of each finding once.
 func (m Memory) Add(fate schema.MemoryFate, findings ...schema.Finding) error {
-	if len(findings) == 0 {
-		return nil
-	}
-	memories, err := m.Target.Memories()
-	if err != nil {
-		return err
-	}
-	known := map[string]bool{}
-	for _, memory := range memories {
-		if memory.Source == m.Source && memory.Fate == fate {
-			known[memory.Finding.ID] = true
-		}
-	}
+	var memories []schema.Memory
 	for _, f := range findings {
-		if known[f.ID] {
-			continue
-		}
-		known[f.ID] = true
 		memory := schema.Memory{Source: m.Source, Fate: fate, Finding: f}
 		if fate == schema.WasDropped {
 			memory.Reason = f.Reason
 		}
+		memories = append(memories, memory)
+	}
+	return m.Keep(memories...)
+}
+
+// Keep stores those of the memories that are news.
+func (m Memory) Keep(memories ...schema.Memory) error {
+	if len(memories) == 0 {
+		return nil
+	}
+	stored, err := m.Target.Memories()
+	if err != nil {
+		return err
+	}
+	known := map[string]bool{}
+	for _, memory := range stored {
+		known[identity(memory)] = true
+	}
+	for _, memory := range memories {
+		if known[identity(memory)] {
+			continue
+		}
+		known[identity(memory)] = true
 		if err := m.Target.Remember(memory); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// identity tells two dismissals of one id apart, since each covers only the code and the grade that its author saw.
+func identity(m schema.Memory) string {
+	parts := []string{m.Source, string(m.Fate), m.Finding.ID}
+	if m.Fate == schema.WasDropped {
+		parts = append(parts, m.Finding.Quote, string(m.Finding.Severity))
+	}
+	return schema.Hash(parts...)
 }

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gh-review/schema"
@@ -47,7 +49,35 @@ func (r report) gone() []block {
 			others = append(others, item)
 		}
 	}
-	return append(section("Fixed (each as it was reported)", fixed.shortened()), section("No longer reported", others.shortened())...)
+	return slices.Concat(section("Fixed (each as it was reported)", fixed.shortened()), section("No longer reported", others.shortened()), section("Dismissed", r.dismissed()))
+}
+
+// dismissed names who overruled what on GitHub. A reason that was given elsewhere is not published.
+func (r report) dismissed() list {
+	return each(only(r.Findings, func(f schema.Finding) bool { return f.Triage.By != "" }), func(f schema.Finding) line {
+		who := join(": ", join(" ", plain("Dismissed by"), name(f.Triage.By)), prose(f.Triage.Reason))
+		return join(" ", join(": ", name(f.Path), prose(f.Claim)), who)
+	})
+}
+
+// Ruling is our answer to a reply in a finding's thread.
+func Ruling(f schema.Finding, isLast bool) string {
+	const longestReason = 4000
+	reason := []rune(cmp.Or(strings.TrimSpace(f.Reason), f.Why))
+	outcome, next := "This still stands.", "A maintainer can drop it by replying `/review dismiss REASON`."
+	switch {
+	case !f.Stands():
+		outcome, next = "Withdrawn.", ""
+	case !f.Blocking:
+		outcome = "This still stands, and does not block merging."
+	}
+	if isLast {
+		next += " Further replies here get no answer."
+	}
+	return writeMarkdown([]block{
+		paragraph{join(" ", toned(bold, outcome), prose(string(reason[:min(len(reason), longestReason)])))},
+		paragraph{join(" ", plain("Written by gh review, an AI code reviewer."), prose(next))},
+	})
 }
 
 func (r report) age(f schema.Finding) line {

@@ -12,7 +12,7 @@ import (
 
 const (
 	byline      = "Written by gh review, an automated code reviewer that uses AI models."
-	howToAnswer = "To answer, push a fix. If a point is wrong, a maintainer can resolve its thread or dismiss this review."
+	howToAnswer = "To answer, push a fix, or reply in a thread and the point is checked again. A maintainer can drop a point by replying `/review dismiss REASON`."
 )
 
 // BodyOptions shapes the body of a posted review.
@@ -41,7 +41,7 @@ func ReviewBody(review schema.Review, opts BodyOptions) string {
 		unrepeated = plain("Not repeated, because a maintainer resolved the thread: " + english.Count(n, "finding") + ".")
 	}
 	if len(problems) > 0 || r.Verdict == schema.Reject {
-		answer = plain(howToAnswer)
+		answer = prose(howToAnswer)
 	}
 	top := []block{r.opening(), present(prose(opts.Notice))}
 	footer := present(r.coverage(), plain(byline), answer)

@@ -36,7 +36,7 @@ func (s Sighting) ReportID() string {
 func Reports(sightings []Sighting, earlier []schema.Finding) []schema.Report {
 	var reports []schema.Report
 	for _, f := range earlier {
-		if f.Serious() {
+		if f.Serious() || f.Triage.Dropped && f.Severity.AtLeast(schema.Important) {
 			reports = append(reports, schema.Report{ID: f.ID, Reviewer: schema.PreviousReviewer, Path: f.Path, Severity: f.Severity, Claim: f.Claim})
 		}
 	}

@@ -22,6 +22,13 @@ type Discussion struct {
 	Checks  []CheckRun
 }
 
+// Appeal is the thread of a finding that someone has argued with.
+type Appeal struct {
+	Finding string   // its id
+	Last    string   // the id of the reply to rule on
+	Thread  []Remark // masked, oldest first. Our own answers have no author
+}
+
 // Remark is a review, a comment or a message in a thread, by anyone but this program.
 type Remark struct {
 	Author   string

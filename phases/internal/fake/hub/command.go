@@ -36,6 +36,7 @@ var commands = map[string]struct {
 	"project":  {"OWNER N FIELD OPTION...", 4, (*Server).setProject},
 	"release":  {"OWNER/REPO TAG DIR", 3, (*Server).addRelease},
 	"threads":  {"OWNER/REPO N", 2, (*Server).printThreads},
+	"replies":  {"OWNER/REPO N TEXT", 3, (*Server).printReplies},
 	"handoff":  {"OWNER/REPO N", 2, (*Server).printHandoff},
 	"copy":     {"OWNER/REPO N LAST", 3, (*Server).copyPull},
 	"requests": {"", 0, (*Server).printRequests},

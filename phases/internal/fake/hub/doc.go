@@ -41,7 +41,9 @@
 //	thread OWNER/REPO N AUTHOR PATH LINE BODY
 //		Start a thread, in a review of its own that has no body.
 //	answer OWNER/REPO N TEXT AUTHOR BODY
-//		Reply in the first thread whose opening comment contains TEXT.
+//		Reply in the first thread whose opening comment contains TEXT. In BODY, \n ends a line.
+//	replies OWNER/REPO N TEXT
+//		Print "replies: COUNT", then "AUTHOR: BODY" for each reply in that thread.
 //	resolve OWNER/REPO N TEXT [LOGIN]
 //		Resolve that thread as LOGIN, or reopen it.
 //	check OWNER/REPO N NAME STATE [LOG-FILE]

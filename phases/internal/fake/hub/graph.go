@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -128,6 +129,7 @@ func (g graph) reviewNode(p *pull, r *review) gql.Object {
 		"url":             p.reviewURL(g.host, r),
 		"state":           r.state,
 		"body":            r.body,
+		"createdAt":       createdAt(r.id),
 		"author":          user(r.author),
 		"viewerDidAuthor": r.author == g.viewer.login,
 		"comments":        gql.Connection(func(gql.Arguments) []gql.Object { return make([]gql.Object, len(r.comments)) }),
@@ -144,6 +146,11 @@ func dismissalsField(p *pull) gql.Resolver {
 		}
 		return nodes
 	})
+}
+
+// createdAt lets a second pass between any two posts.
+func createdAt(id int) string {
+	return time.Date(2026, time.January, 1, 0, 0, id, 0, time.UTC).Format(time.RFC3339)
 }
 
 // user is null for a deleted account.

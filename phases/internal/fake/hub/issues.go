@@ -134,7 +134,7 @@ func (g graph) commentsField(comments []post, address string) gql.Resolver {
 func (g graph) commentNode(c post, address string) gql.Object {
 	return gql.Object{
 		"__typename": "IssueComment", "id": fmt.Sprint("IC_", c.id), "url": fmt.Sprint(address, "#issuecomment-", c.id),
-		"body": c.body, "isMinimized": c.hidden, "viewerDidAuthor": c.author == g.viewer.login,
+		"createdAt": createdAt(c.id), "body": c.body, "isMinimized": c.hidden, "viewerDidAuthor": c.author == g.viewer.login,
 		"author": user(c.author), "editor": user(c.editor), "lastEditedAt": editTime(c.editor),
 	}
 }

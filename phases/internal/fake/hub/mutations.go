@@ -14,18 +14,19 @@ type mutation func(input gql.Arguments) (gql.Object, error)
 func (g graph) mutations() gql.Object {
 	root := gql.Object{"__typename": "Mutation"}
 	for name, mutate := range map[string]mutation{
-		"submitPullRequestReview":        g.changeReview(g.submit),
-		"deletePullRequestReview":        g.changeReview(g.discard),
-		"dismissPullRequestReview":       g.changeReview(func(_ *pull, r *review, input gql.Arguments) error { return r.dismiss(input.Text("message")) }),
-		"resolveReviewThread":            g.setResolver(g.viewer.login),
-		"unresolveReviewThread":          g.setResolver(""),
-		"updatePullRequestReviewComment": g.editThreadComment,
-		"deletePullRequestReviewComment": g.deleteThreadComment,
-		"addComment":                     g.createComment,
-		"updateIssueComment":             g.editComment,
-		"markPullRequestReadyForReview":  g.markReady,
-		"addProjectV2ItemById":           g.addCard,
-		"updateProjectV2ItemFieldValue":  g.moveCard,
+		"submitPullRequestReview":         g.changeReview(g.submit),
+		"deletePullRequestReview":         g.changeReview(g.discard),
+		"dismissPullRequestReview":        g.changeReview(func(_ *pull, r *review, input gql.Arguments) error { return r.dismiss(input.Text("message")) }),
+		"resolveReviewThread":             g.setResolver(g.viewer.login),
+		"unresolveReviewThread":           g.setResolver(""),
+		"updatePullRequestReviewComment":  g.editThreadComment,
+		"deletePullRequestReviewComment":  g.deleteThreadComment,
+		"addPullRequestReviewThreadReply": g.replyInThread,
+		"addComment":                      g.createComment,
+		"updateIssueComment":              g.editComment,
+		"markPullRequestReadyForReview":   g.markReady,
+		"addProjectV2ItemById":            g.addCard,
+		"updateProjectV2ItemFieldValue":   g.moveCard,
 	} {
 		root[name] = gql.Resolver(func(args gql.Arguments) (any, error) {
 			input, _ := args["input"].(map[string]any)
@@ -110,6 +111,16 @@ func (g graph) setResolver(login string) mutation {
 		}
 		return nil, err
 	}
+}
+
+func (g graph) replyInThread(input gql.Arguments) (gql.Object, error) {
+	t, err := g.threadByID("PRRT_", input.Text("pullRequestReviewThreadId"))
+	if err = cmp.Or(err, invalid(bodyRefusal(input.Text("body")))); err != nil {
+		return nil, err
+	}
+	created := post{id: g.nextID(), author: g.viewer.login, body: input.Text("body")}
+	t.replies = append(t.replies, created)
+	return gql.Object{"comment": gql.Object{"url": fmt.Sprint(t.pull.url(g.host), "#discussion_r", created.id)}}, nil
 }
 
 func (g graph) editThreadComment(input gql.Arguments) (gql.Object, error) {

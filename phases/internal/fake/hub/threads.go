@@ -85,7 +85,7 @@ func (g graph) threadNode(t thread) gql.Object {
 			for _, c := range append([]post{{id: t.id, author: t.review.author, body: t.Body}}, t.replies...) {
 				nodes = append(nodes, gql.Object{
 					"__typename": "PullRequestReviewComment", "id": fmt.Sprint("PRRC_", c.id), "url": fmt.Sprint(t.pull.url(g.host), "#discussion_r", c.id),
-					"body": c.body, "state": state, "isMinimized": c.hidden, "author": user(c.author), "viewerDidAuthor": c.author == g.viewer.login,
+					"createdAt": createdAt(c.id), "body": c.body, "state": state, "isMinimized": c.hidden, "author": user(c.author), "viewerDidAuthor": c.author == g.viewer.login,
 				})
 			}
 			return nodes
@@ -118,7 +118,7 @@ func (s *Server) namedThread(args []string) (thread, error) {
 func (s *Server) answerThread(args []string, _ *strings.Builder) error {
 	t, err := s.namedThread(args)
 	if err == nil {
-		t.replies = append(t.replies, post{id: s.nextID(), author: args[3], body: args[4]})
+		t.replies = append(t.replies, post{id: s.nextID(), author: args[3], body: strings.ReplaceAll(args[4], `\n`, "\n")})
 	}
 	return err
 }
@@ -129,6 +129,18 @@ func (s *Server) resolveByHand(args []string, _ *strings.Builder) error {
 		t.resolvedBy = strings.Join(args[3:], "")
 	}
 	return err
+}
+
+func (s *Server) printReplies(args []string, out *strings.Builder) error {
+	t, err := s.namedThread(args)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "replies: %d\n", len(t.replies))
+	for _, reply := range t.replies {
+		fmt.Fprintf(out, "%s: %s\n", reply.author, strings.Join(strings.Fields(reply.body), " "))
+	}
+	return nil
 }
 
 func (s *Server) printThreads(args []string, out *strings.Builder) error {

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"gh-review/phases"
+	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/ui"
+)
+
+const shortestID = 4
+
+func dismissCommand() command {
+	return command{
+		name:    "dismiss",
+		summary: "Overrule a finding",
+		about: `Drops the finding whose id starts with ID, and decides the stored review again
+with no model call. It stays dropped in every review of this repository on this
+machine, until its code changes.`,
+		examples: `$ gh review dismiss 123 3ce31b --reason 'Callers check the expiry'
+$ gh review dismiss 123 3ce31b --reason 'Intended' --post
+$ gh review dismiss --staged 3ce31b --reason 'We log and go on' --learn`,
+		operands:       "[TARGET] ID",
+		take:           (*invocation).takeID,
+		yieldsToBranch: true,
+		flags: []flagGroup{{"WHICH REVIEW", targetFlags.define}, {"DISMISSAL", func(f *pflag.FlagSet, in *invocation) {
+			d := &in.dismissal
+			f.StringVar(&d.Reason, "reason", "", "Why it is no problem, as `TEXT` (required)")
+			f.BoolVar(&d.Post, "post", false, "Record it on the pull request, for every machine")
+			f.BoolVar(&d.Learn, "learn", false, "Add the reason to REVIEW.md, for you to commit")
+		}}, outputFlags},
+		run: runDismiss,
+	}
+}
+
+func (in *invocation) takeID(args []string) error {
+	d := &in.dismissal
+	d.Reason = strings.TrimSpace(d.Reason)
+	switch {
+	case len(args) == 0:
+		return errors.New("the ID is missing: the report shows it beside each finding")
+	case len(args) > 2:
+		return fmt.Errorf("expected a target and one ID, and got %q", args)
+	case d.Reason == "":
+		return errors.New("say why with --reason TEXT: later reviews are told the reason")
+	}
+	last := len(args) - 1
+	d.ID = args[last]
+	// In `dismiss 12`, a forgotten ID must not turn the pull request's number into one.
+	if len(d.ID) < shortestID {
+		return fmt.Errorf("%q is too short for an ID: give at least %d characters of it, after any target", d.ID, shortestID)
+	}
+	return in.takeTarget(args[:last])
+}
+
+func runDismiss(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	outcome, err := phases.Dismiss(ctx, in.options.Scope, in.dismissal, console)
+	for _, done := range outcome.Done {
+		console.Success(done)
+	}
+	switch o := in.output; {
+	case err != nil:
+		return exitError, err
+	case outcome.Review.Status == "":
+		console.Info("No finished review is stored here. The next one leaves the finding out.")
+	case o.json || o.jq != "" || o.format != "" || o.verbose:
+		return exitOK, in.print(ctx, outcome.Review, console)
+	default:
+		console.Show(render.Summary(outcome.Review, console.ReportStyle()))
+	}
+	return exitOK, nil
+}

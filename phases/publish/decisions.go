@@ -1,0 +1,129 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// shortestID keeps an ordinary word from naming a finding.
+const shortestID = 6
+
+func decision(fate schema.MemoryFate, f schema.Finding, by, reason string) schema.Memory {
+	f.Triage.By = by
+	return schema.Memory{Fate: fate, Finding: f, Reason: shorten(secret.Mask(reason))}
+}
+
+// decisions returns the findings that people with write access have dismissed, or whose threads they resolved.
+func (h history) decisions(ctx context.Context, number int) ([]schema.Memory, error) {
+	var all []schema.Memory
+	var failed error
+	for _, t := range h.threads {
+		decided, err := h.decisionsIn(ctx, t)
+		all, failed = append(all, decided...), cmp.Or(failed, err)
+	}
+	// Unread comments can only leave a finding standing, and the discussion's reader reports them.
+	comments, _ := h.access.client.Comments(ctx, h.access.repo, number)
+	for _, comment := range comments {
+		words, given, err := h.command(ctx, comment)
+		failed = cmp.Or(failed, err)
+		if !given {
+			continue
+		}
+		id, reason, _ := strings.Cut(words, " ")
+		f, found := attached(comment)
+		if !found {
+			f, found = h.postedBefore(comment, strings.Trim(id, "`:,"), isOurs)
+		}
+		if found {
+			all = append(all, decision(schema.WasDropped, f, comment.Author.Login, reasonOf(reason)))
+		}
+	}
+	return all, failed
+}
+
+func (h history) decisionsIn(ctx context.Context, t thread) ([]schema.Memory, error) {
+	var decided []schema.Memory
+	var resolversWords string
+	for _, reply := range t.Messages[1:] {
+		if reply.Author.Login == t.ResolvedBy.Login && isVisible(reply) && !hasMarker(reply.Body) {
+			resolversWords = oneLine(reply.Body)
+		}
+		words, given, err := h.command(ctx, reply)
+		if given {
+			// In a stranger's thread, the marker could name another finding than the text does.
+			given, err = h.access.vouchesFor(ctx, t.comment)
+		}
+		if err != nil {
+			return decided, err
+		} else if !given {
+			continue
+		}
+		f, err := h.findingAt(reply, t)
+		if err != nil {
+			return decided, err
+		}
+		decided = append(decided, decision(schema.WasDropped, f, reply.Author.Login, reasonOf(words)))
+	}
+	if !t.waived || t.Outdated || len(decided) > 0 {
+		return decided, nil
+	}
+	f, err := t.finding()
+	if err != nil {
+		return nil, err
+	}
+	return []schema.Memory{decision(schema.WasResolved, f, t.ResolvedBy.Login, resolversWords)}, nil
+}
+
+// command returns the words of a dismissal, if the post is one and its author has write access.
+func (h history) command(ctx context.Context, post github.Message) (words string, given bool, err error) {
+	words, found := commandIn(post.Body)
+	if !found || !isVisible(post) {
+		return "", false, nil
+	}
+	given, err = h.access.canWrite(ctx, post.Author)
+	return words, given, err
+}
+
+func isVisible(post github.Message) bool { return !post.Hidden && post.State != github.Pending }
+
+// findingAt returns a thread's finding as it was when a command was given: it may have moved or grown since the thread began.
+func (h history) findingAt(command github.Message, t thread) (schema.Finding, error) {
+	if f, found := attached(command); found {
+		return f, nil
+	}
+	if f, found := h.postedBefore(command, t.marker.ID, func(review github.Message) bool { return review.Author == t.comment.Author }); found {
+		return f, nil
+	}
+	return t.finding()
+}
+
+// attached returns the finding that `dismiss --post` put in its command.
+func attached(command github.Message) (schema.Finding, bool) {
+	marker, _, marked := parseMarker[dismissalMarker](command.Body)
+	findings, err := unpack(marker.Finding)
+	if !marked || err != nil || len(findings) != 1 {
+		return schema.Finding{}, false
+	}
+	return findings[0], true
+}
+
+// postedBefore finds a finding in the last trusted review that listed it before a command.
+func (h history) postedBefore(command github.Message, id string, trusted func(github.Message) bool) (schema.Finding, bool) {
+	for _, review := range slices.Backward(h.marked) {
+		if len(id) < shortestID || !trusted(review.Message) || review.CreatedAt.After(command.CreatedAt) {
+			continue
+		}
+		findings, _ := review.findings() // damage is reported where the review is recalled
+		if f, err := work.FindingByID(findings, id); err == nil {
+			return f, true
+		}
+	}
+	return schema.Finding{}, false
+}

@@ -1,0 +1,69 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gh-review/phases/internal/github"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// Recollection is what our posts say of earlier reviews, and what people said to them. It is never a verdict.
+type Recollection struct {
+	Earlier   work.Earlier
+	Decisions []schema.Memory // of people with write access, without a source
+	Appeals   []work.Appeal
+}
+
+// Recall reads our newest submitted review and our threads. With an error it still returns what it could read.
+func Recall(ctx context.Context, client *github.Client, pr work.PullRequest) (Recollection, error) {
+	past, err := look(ctx, client, pr.Repository, pr.Number)
+	var r Recollection
+	var earlierErr, decisionsErr, appealsErr error
+	r.Earlier, earlierErr = past.earlier()
+	r.Decisions, decisionsErr = past.decisions(ctx, pr.Number)
+	r.Appeals, appealsErr = past.appeals(ctx)
+	return r, cmp.Or(err, earlierErr, decisionsErr, appealsErr)
+}
+
+// earlier is what stood in the viewer's newest review, and in a later one by Actions.
+func (h history) earlier() (earlier work.Earlier, err error) {
+	if newest, ok := h.newest(); ok {
+		earlier = work.Earlier{Head: clip(newest.marker.Head, maxName), Thorough: newest.marker.Thorough}
+		earlier.Standing, err = newest.toRecheck()
+	}
+	ours := slices.DeleteFunc(slices.Clone(h.marked), func(p posted) bool { return !isOurs(p.Message) })
+	if len(ours) > 0 && !ours[len(ours)-1].Mine {
+		byActions := ours[len(ours)-1]
+		findings, listErr := byActions.toRecheck()
+		err = cmp.Or(err, listErr)
+		earlier.Head = cmp.Or(earlier.Head, clip(byActions.marker.Head, maxName))
+		earlier.Standing = append(earlier.Standing, only(findings, func(f schema.Finding) bool { return !lists(earlier.Standing, f.ID) })...)
+	}
+	for _, t := range own(h.threads) {
+		if t.marker.Closed == "" {
+			continue
+		}
+		f, damage := t.finding()
+		err = cmp.Or(err, damage)
+		if damage == nil && !t.marker.Dropped && !lists(slices.Concat(earlier.Standing, earlier.Closed), t.marker.ID) {
+			earlier.Closed = append(earlier.Closed, f)
+		}
+	}
+	return earlier, err
+}
+
+// toRecheck strips the rulings from a review by Actions, since any workflow could have written them.
+// A run on Actions keeps those of its blockers, which can only make it stricter.
+func (p posted) toRecheck() ([]schema.Finding, error) {
+	findings, err := p.findings()
+	for i, f := range findings {
+		onlyStricter := p.Mine && f.Blocking && (f.Prose == schema.NotProse || f.Prose == schema.ActedOn)
+		if p.Author.IsActions() && !onlyStricter {
+			findings[i].Ruling, findings[i].Prose = schema.Unchecked, schema.NotProse
+		}
+	}
+	return findings, err
+}

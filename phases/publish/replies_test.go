@@ -1,0 +1,105 @@
+package publish
+
+import (
+	"reflect"
+	"testing"
+
+	"gh-review/schema"
+)
+
+func TestOnlyOnesOwnLineIsACommand(t *testing.T) {
+	const none = "(no command)"
+	for body, want := range map[string]string{
+		"/review dismiss It is meant.":                   "It is meant.",
+		"  /Review  dismiss: in\r\ntwo lines":            "in two lines",
+		"/review dismiss":                                "",
+		"> Why?\n\nSee above.\n/review dismiss `x` is 0": "`x` is 0",
+		"/review dismissed it":                           none,
+		"Write /review dismiss to drop it":               none,
+		"> /review dismiss X":                            none,
+		"> They wrote\n/review dismiss X":                none,
+		"`/review dismiss X`":                            none,
+		"`a\n/review dismiss X`":                         none,
+		"```\n/review dismiss X\n```":                    none,
+		"~~~\n\n/review dismiss X":                       none,
+		"    /review dismiss X":                          none,
+		"- /review dismiss X":                            none,
+		"<!--\n\n/review dismiss X\n-->":                 none,
+		"<blockquote>\n\n/review dismiss X\n":            none,
+		"/review dismiss X" + mark(answerMarker{}):       none,
+		"/review dismiss X" + mark(dismissalMarker{}):    "X",
+	} {
+		got, found := commandIn(body)
+		if !found {
+			got = none
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+// Posts like these are on GitHub. Never edit them to make a test pass.
+func TestRecallOpensAnswersAndDismissals(t *testing.T) {
+	f := start(t)
+	f.Do("review acme/shop 1 maintainer CHANGES_REQUESTED", stored(t, "review.md"))
+	f.Do("thread acme/shop 1 maintainer a.txt 10", stored(t, "comment.md"))
+	f.Do("answer acme/shop 1 café author No.")
+	f.Do("answer acme/shop 1 café maintainer", stored(t, "../v1-replies/answer.md"))
+	f.Do("answer acme/shop 1 café maintainer", stored(t, "../v1-replies/dismissal.md"))
+	got := f.recall()
+	if want := []schema.Memory{decision(schema.WasDropped, whole, "maintainer", "Ten is meant.")}; !reflect.DeepEqual(got.Decisions, want) {
+		t.Errorf("got %+v", got.Decisions)
+	}
+	if len(got.Appeals) != 1 || got.Appeals[0].Last != "PRRC_4" || len(got.Appeals[0].Thread) != 2 {
+		t.Errorf("got %+v", got.Appeals)
+	}
+}
+
+func TestActionsGivesNoRulingAndClearsNothing(t *testing.T) {
+	f := start(t)
+	mine, theirs := finding(10, 10, blocks), finding(40, 40, blocks)
+	f.post(schema.Reject, mine)
+	f.Do("viewer github-actions actions")
+	f.next().post(schema.Reject, theirs)
+	f.Do("role github-actions write")
+	f.Do("answer acme/shop 1 f10to10 github-actions", "/review dismiss A workflow says so.")
+	f.Do("viewer maintainer")
+	got := f.recall()
+	standing := got.Earlier.Standing
+	if len(standing) != 2 || standing[0].Ruling != schema.Confirmed || standing[1].Ruling != schema.Unchecked || len(got.Decisions) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACommandCoversTheFindingAsItWasThen(t *testing.T) {
+	f := start(t)
+	bug := finding(10, 10, blocks)
+	for _, quote := range []string{"first", "second"} {
+		bug.Quote = quote
+		f.next().post(schema.Reject, bug)
+	}
+	f.Do("answer acme/shop 1 f10to10 maintainer", "/review dismiss Fine.")
+	bug.Quote = "third"
+	f.next().post(schema.Reject, bug)
+	if got := f.recall().Decisions; len(got) != 1 || got[0].Finding.Quote != "second" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAReplyDuringTheRulingIsStillOwedAnAnswer(t *testing.T) {
+	f := start(t)
+	bug := finding(10, 10, blocks)
+	f.post(schema.Reject, bug)
+	f.Do("answer acme/shop 1 f10to10 author First.")
+	bug.Heard = f.recall().Appeals[0].Last
+	f.Do("answer acme/shop 1 f10to10 author Second.")
+	for _, want := range []int{1, 0} {
+		if got := f.post(schema.Reject, bug).Answers; len(got) != want {
+			t.Errorf("got %v", got)
+		}
+	}
+	if got := f.recall().Appeals; len(got) != 1 || got[0].Last == bug.Heard {
+		t.Errorf("got %+v", got)
+	}
+}
