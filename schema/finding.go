@@ -24,6 +24,8 @@ type Finding struct {
 	Symbol     string    `json:"symbol" jsonschema_description:"The declaration that encloses it."`
 	Quote      string    `json:"quote"`
 	Excerpt    Excerpt   `json:"excerpt"`
+	Neighbours string    `json:"neighbours,omitempty" jsonschema_description:"A hash of the lines around the quote."`
+	Repeated   bool      `json:"repeated,omitempty" jsonschema_description:"Its declaration, or else its file, has the quoted lines more than once."`
 
 	Replacement   string `json:"replacement" jsonschema_description:"Proposed code for lines line to end_line."`
 	Applies       bool   `json:"applies" jsonschema_description:"The replacement keeps indentation and balance, so it can be offered as a suggestion."`

@@ -39,8 +39,8 @@ func (j Judge) Rehear(ctx context.Context, findings []schema.Finding, appeals []
 }
 
 func (j Judge) rehear(ctx context.Context, f schema.Finding, appeal work.Appeal) (schema.Finding, error) {
-	if f.Mechanical() && !work.IsSizeHint(f.Evidence) {
-		f.Heard = appeal.Last // no argument changes what a parser or a linter found
+	if f.Reason == work.Established {
+		f.Heard = appeal.Last // no argument changes what a mechanical check is certain of
 		return f, nil
 	}
 	rulings, err := j.hear(ctx, []compose.Candidate{{ID: "F1", Finding: f, Thread: appeal.Thread}}, false)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gh-review/phases/internal/github"
-	"gh-review/phases/internal/similar"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
@@ -53,7 +52,7 @@ func (p *posting) writeCommand(ctx context.Context, past history, pr work.PullRe
 	}
 	for _, post := range posts {
 		old, found := attached(post)
-		if found && post.Mine && old.ID == f.ID && old.Severity == f.Severity && similar.Squash(old.Quote) == similar.Squash(clip(f.Quote, maxCode)) {
+		if found && post.Mine && isUnchanged(old, recordOf(f).finding()) {
 			p.outcome = Outcome{URL: post.URL, Adopted: !p.wrote}
 			return p.noteAccess(ctx, past, post.Author)
 		}
@@ -78,6 +77,12 @@ func (p *posting) writeCommand(ctx context.Context, past history, pr work.PullRe
 		return fmt.Errorf("the finding is dismissed on this machine, but not on GitHub: %w", err)
 	}
 	return errAgain // the next look shows who the viewer is
+}
+
+// isUnchanged reports whether a dismissal of the old finding surely covers the new one.
+func isUnchanged(old, f schema.Finding) bool {
+	samePlace := old.Neighbours == f.Neighbours || !old.Repeated && !f.Repeated
+	return old.ID == f.ID && old.Severity == f.Severity && old.Quote == f.Quote && samePlace
 }
 
 func (p *posting) noteAccess(ctx context.Context, past history, viewer github.Author) error {

@@ -22,8 +22,8 @@ func Dismiss(findings []schema.Finding, memories []schema.Memory, threshold sche
 		}
 		f := &findings[at]
 		blocks := memory.Finding.Blocking || f.Blocking || f.Severity.AtLeast(threshold)
-		namesSomeone := f.Triage.By == "" && memory.Finding.Triage.By != ""
-		if memory.Fate == schema.WasResolved && blocks || !f.Stands() && !(f.Triage.Dropped && namesSomeone) {
+		addsAName := f.Triage.Dropped && f.Triage.By == "" && memory.Finding.Triage.By != ""
+		if memory.Fate == schema.WasResolved && blocks || !f.Stands() && !addsAName {
 			continue
 		}
 		f.Ruling, f.Reason = schema.Rejected, strings.TrimSpace("A maintainer dismissed this on "+memory.Source+". "+memory.Reason)
@@ -67,6 +67,9 @@ func sameCode(f, other schema.Finding) bool {
 	}
 	if f.Path != other.Path || f.Side != other.Side || f.Symbol != other.Symbol || differentMatters(f, other) {
 		return false
+	}
+	if (f.Repeated || other.Repeated) && other.Neighbours != "" && f.Neighbours != other.Neighbours {
+		return false // only what surrounds them tells equal lines apart
 	}
 	quote, otherQuote := similar.Squash(f.Quote), similar.Squash(other.Quote)
 	if quote == "" || otherQuote == "" {

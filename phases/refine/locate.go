@@ -87,9 +87,12 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 	f.Side, f.Line, f.EndLine = at.side, at.span.First, at.span.Last
 	f.Quote = strings.Join(lines[f.Line-1:f.EndLine], "\n")
 	f.Excerpt = work.ExcerptOf(lines, at.span.Widen(excerptMargin))
+	scope := work.Span{First: 1, Last: len(lines)}
 	if enclosing, ok := file.Outline(at.side).Enclosing(f.Line); ok {
-		f.Symbol = enclosing.FullName()
+		f.Symbol, scope = enclosing.FullName(), enclosing.Span
 	}
+	f.Neighbours = schema.Hash(squashLines(strings.Join(f.Excerpt.Lines, "\n")))[:8]
+	f.Repeated = isRepeated(lines, at.span, scope)
 	f.OnChangedLine = at.side == schema.NewSide && file.Changes(at.side, at.span)
 	f.InDiff = inOneHunk(file, at)
 	if at.whole && at.side == schema.NewSide {
@@ -98,6 +101,18 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 		}
 	}
 	return f
+}
+
+// isRepeated reports whether the lines of a span stand a second time within scope, however they are indented.
+func isRepeated(lines []string, span, scope work.Span) bool {
+	quoted := lines[span.First-1 : span.Last]
+	same := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+	for first := scope.First; first+len(quoted)-1 <= min(scope.Last, len(lines)); first++ {
+		if first != span.First && slices.EqualFunc(lines[first-1:first-1+len(quoted)], quoted, same) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l locator) locate(o schema.Observation) (work.File, match, bool) {

@@ -89,7 +89,7 @@ func unplaced(sighting work.Sighting) schema.Finding {
 		}
 	}
 	if sighting.Certain {
-		f.Ruling, f.Reason = schema.Confirmed, "Established without a model."
+		f.Ruling, f.Reason = schema.Confirmed, work.Established
 	}
 	return work.Tallied(f)
 }

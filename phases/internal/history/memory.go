@@ -101,7 +101,7 @@ func (m Memory) Keep(memories ...schema.Memory) error {
 func identity(m schema.Memory) string {
 	parts := []string{m.Source, string(m.Fate), m.Finding.ID}
 	if m.Fate == schema.WasDropped {
-		parts = append(parts, m.Finding.Quote, string(m.Finding.Severity))
+		parts = append(parts, m.Finding.Quote, m.Finding.Neighbours, string(m.Finding.Severity))
 	}
 	return schema.Hash(parts...)
 }

@@ -55,6 +55,9 @@ func Reports(sightings []Sighting, earlier []schema.Finding) []schema.Report {
 // NotHeard is the reason of a finding that is uncertain only because no adjudicator answered.
 const NotHeard = "No model has checked it."
 
+// Established is the reason of a finding that a mechanical check is certain of.
+const Established = "Established without a model."
+
 // RoleOf returns the role that a reviewer plays. Both logic reviewers play one.
 func RoleOf(reviewer string) string {
 	if reviewer == schema.SecondLogicReviewer {
