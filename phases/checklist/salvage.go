@@ -15,6 +15,9 @@ func seriousFailures(exchange llm.Exchange[schema.Checks], err error) []schema.C
 	var checks []schema.Check
 	for _, fields := range salvage.Objects(exchange.Discarded) {
 		severity, _ := fields.Severity()
+		if fields["severity"] == "" {
+			severity = schema.Critical // nobody has graded it, so it is heard
+		}
 		checks = append(checks, schema.Check{
 			ID: fields["id"], Result: schema.CheckResult(strings.ToLower(fields["result"])), Severity: severity,
 			Evidence: fields["evidence"], Problem: fields["problem"], Path: fields["path"], Quote: fields["quote"],

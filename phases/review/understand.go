@@ -46,6 +46,9 @@ func withoutRepeated(earlier, later []work.Sighting) []work.Sighting {
 	return slices.DeleteFunc(slices.Clone(earlier), func(old work.Sighting) bool {
 		return slices.ContainsFunc(later, func(s work.Sighting) bool {
 			sameCode := s.Path == old.Path && similar.Squash(s.Quote) == similar.Squash(old.Quote)
+			if s.Withdrawn && !old.Withdrawn {
+				return false // an unusable reply may have made it again after the look-up
+			}
 			// Whoever withdraws a report may as well reword it, but other words for the same code may be another defect.
 			return sameCode && (s.Claim == old.Claim || old.Withdrawn) && s.Severity.AtLeast(old.Severity)
 		})
@@ -76,8 +79,9 @@ func (a assignment) unread(reply schema.Findings) []string {
 	var paths []string
 	for _, written := range reply.Unread {
 		meant := work.FilesMeant(a.files, written)
-		if len(meant) == 0 {
-			meant = slices.DeleteFunc(slices.Clone(a.files), func(f work.File) bool { return !alludesTo(written, f.Path) })
+		if len(meant) == 0 || strings.ContainsAny(written, " ,;") { // it may name several
+			alluded := slices.DeleteFunc(slices.Clone(a.files), func(f work.File) bool { return !alludesTo(written, f.Path) })
+			meant = append(meant, alluded...)
 		}
 		for _, file := range meant {
 			paths = work.Union(paths, []string{file.Path})
@@ -86,7 +90,7 @@ func (a assignment) unread(reply schema.Findings) []string {
 	return paths
 }
 
-var everything = regexp.MustCompile(`(?i)^\W*(all|everything|every file)\b[^./]*\.?$`)
+var everything = regexp.MustCompile(`(?i)^\W*(all|everything|every file|(the )?(rest of the |(whole|entire|full) )?(diff|change|chunk|patch))\b[^./]*\.?$`)
 
 // alludesTo reports whether some words name a file by a pattern, by its name without the folder or the extension, or among others.
 func alludesTo(written, file string) bool {

@@ -79,21 +79,25 @@ func leading(text string) (objects []Fields, length int) {
 	}
 }
 
-// readLoosely adds to an object the fields that follow an error in it, up to the next object.
+// readLoosely adds to an object the fields that follow an error in it, and says where the next object may start.
+// That may only be unescaped code in a quote, so the fields go on until one comes again.
 func readLoosely(text, key string, fields Fields) (length int) {
+	const longestObject = 16 << 10
+	length = len(text)
 	if next := objectStart.FindStringIndex(text); next != nil {
-		text = text[:next[0]]
+		length = next[0]
 	}
-	rest := text
+	rest := text[:min(len(text), length+longestObject)]
 	if key != "" {
-		rest = strconv.Quote(key) + ":" + strings.TrimLeft(text, ": \t\r\n")
+		rest = strconv.Quote(key) + ":" + strings.TrimLeft(rest, ": \t\r\n")
 	}
 	for _, m := range looseField.FindAllStringSubmatch(rest, -1) {
+		if _, again := fields[m[1]]; again || fields == nil {
+			break
+		}
 		value := m[2]
 		_ = json.Unmarshal([]byte(`"`+value+`"`), &value) // or else it stays as it was written
-		if fields != nil {
-			fields[m[1]] = secret.Mask(value)
-		}
+		fields[m[1]] = secret.Mask(value)
 	}
-	return len(text)
+	return length
 }

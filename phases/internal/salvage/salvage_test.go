@@ -16,6 +16,7 @@ func TestObjects(t *testing.T) {
 		"cut off":          {`{"findings":[{"claim":"A","line":3,"severity":"high","fix":"Cha`, "A important; "},
 		"a raw line break": {"{\"findings\":[{\"claim\":\"A\nB\",\"severity\":\"critical\"}," + one, "A\nB critical; " + `A {"b"} critical; `},
 		"a missing comma":  {`{"claim":"A" "severity":"important"}`, "A important; "},
+		"unescaped code":   {`{"findings":[{"quote":"f("a", {"b": 1})","claim":"A","severity":"critical"},{"quote":"c","claim":"B","severity":"nit"}]}`, "A critical; "},
 		"a suggestion":     {`{"claim":"A","severity":"nit"}`, ""},
 		"no object":        {`{"`, ""},
 	} {
