@@ -85,7 +85,11 @@ func wasGenerated(file work.File) bool {
 	return looksGenerated(file.Old) || file.Status == schema.Deleted || filetype.IsData(file.Path)
 }
 
-var generatorNotice = regexp.MustCompile(`(?i)do not (edit|modify)|@generated|auto-?generated|automatically generated|generated (by|code|file|from|with)`)
+var (
+	// generatorNotice is a line that speaks of the file itself, and not of something that its code generates.
+	generatorNotice = regexp.MustCompile(`(?i)^\W*((warning|note|this|the|code|file|source|is|was|has|been|an?|auto|automatically|machine)\W*)*(generated|do not (edit|modify))\b`)
+	declaration     = regexp.MustCompile(`^(func|function|def|class|const|var|let|type|export)\b`)
+)
 
 // looksGenerated looks for a generator's notice at the top, or for lines longer than a person writes.
 func looksGenerated(lines []string) bool {
@@ -94,5 +98,9 @@ func looksGenerated(lines []string) bool {
 	for _, line := range lines {
 		size += len(line)
 	}
-	return size > minifiedLine*len(lines) || slices.ContainsFunc(lines[:min(len(lines), headerLines)], generatorNotice.MatchString)
+	header := lines[:min(len(lines), headerLines)]
+	if end := slices.IndexFunc(header, declaration.MatchString); end >= 0 {
+		header = header[:end] // a generator's own source holds the notice further down
+	}
+	return size > minifiedLine*len(lines) || slices.ContainsFunc(header, generatorNotice.MatchString)
 }
