@@ -111,15 +111,29 @@ func checkPath(tree *diff.Snapshot, name string) (problem string) {
 
 // replaceInFile edits the text that models saw, and keeps the file's encoding.
 func replaceInFile(content string, edit schema.Edit) (edited, problem string) {
-	text, problem := replaceOnce(charset.Decode([]byte(content)), edit)
+	before := charset.Decode([]byte(content))
+	text, problem := replaceOnce(before, edit)
 	if problem != "" {
 		return "", problem
+	}
+	if unmasks(before, text) {
+		return "", "would have a secret that is no longer masked"
 	}
 	encoded, ok := charset.Rewrite([]byte(content), text)
 	if !ok {
 		return "", "has an encoding in which the edit cannot be written safely: keep to ASCII, on lines that are ASCII"
 	}
 	return string(encoded), ""
+}
+
+// unmasks reports whether an edit takes away the name or prefix by which a secret was known, so that the next review would send it.
+func unmasks(before, after string) bool {
+	const telling = 8 // bytes
+	shownBefore, shownAfter := secret.Mask(before), secret.Mask(after)
+	return slices.ContainsFunc(secret.Find(before), func(m secret.Match) bool {
+		end := before[max(m.Start, m.End-telling):m.End]
+		return strings.Count(shownAfter, end) > strings.Count(shownBefore, end)
+	})
 }
 
 func replaceOnce(content string, edit schema.Edit) (edited, problem string) {
