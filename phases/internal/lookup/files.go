@@ -44,7 +44,7 @@ func (s *Server) sourceOrName(ctx context.Context, tree *diff.Snapshot, need str
 		return answer{passages: []passage{listOf(paths)}, remark: "Several files have that name. Ask for one by its whole path."}, nil
 	}
 	if dir := submoduleOf(tree, written); dir != "" {
-		return answer{remark: "Not visible, which does not mean absent: " + prompts.Name(dir) + " is a submodule."}, nil
+		return inSubmodule(dir), nil
 	}
 	if m := qualifiedName.FindStringSubmatch(need); m != nil && (!strings.Contains(need, "/") || strings.ContainsAny(need, ":#")) {
 		return s.name(ctx, tree, m[1], m[2])
@@ -82,6 +82,10 @@ func submoduleOf(tree *diff.Snapshot, written string) string {
 		}
 	}
 	return ""
+}
+
+func inSubmodule(dir string) answer {
+	return answer{remark: "Not visible, which does not mean absent: " + prompts.Name(dir) + " is a submodule."}
 }
 
 // source shows a range of a file, the declaration around one line, or with neither the file from its start.
@@ -122,6 +126,9 @@ func around(declarations work.Outline, line int) work.Span {
 }
 
 func list(tree *diff.Snapshot, dir string) answer {
+	if submodule := submoduleOf(tree, dir); submodule != "" {
+		return inSubmodule(submodule)
+	}
 	prefix := strings.TrimPrefix(path.Clean(dir)+"/", "./")
 	var names []string
 	for _, entry := range tree.Entries {

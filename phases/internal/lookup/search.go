@@ -12,6 +12,7 @@ import (
 	"gh-review/phases/internal/config"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/filetype"
+	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/outline"
 	"gh-review/phases/internal/work"
 	"gh-review/prompts"
@@ -97,13 +98,15 @@ func (s *Server) grep(ctx context.Context, tree *diff.Snapshot, text string) (an
 	if text == "" || strings.ContainsAny(text, "\n\r\x00") {
 		return answer{remark: "That is not a search. Write `grep:TEXT`, with one line of literal text."}, nil
 	}
+	isWanted := func(path string) bool { return glob == "" || config.Matches([]schema.Glob{glob}, path) }
+	if !slices.ContainsFunc(tree.Entries, func(entry git.Entry) bool { return isWanted(entry.Path) }) {
+		return answer{remark: "Not searched: no file matches that pattern. Give one, such as `src/` or `*.{go,py}`."}, nil
+	}
 	candidates, err := tree.Repo.FilesWith(ctx, tree.Revision, text)
 	if err != nil {
 		return answer{}, err
 	}
-	if glob != "" {
-		candidates = slices.DeleteFunc(candidates, func(path string) bool { return !config.Matches([]schema.Glob{glob}, path) })
-	}
+	candidates = slices.DeleteFunc(candidates, func(path string) bool { return !isWanted(path) })
 	found, cut, err := s.search(ctx, tree, candidates, func(line string) bool { return strings.Contains(line, text) })
 	if len(found) == 0 {
 		return nothing("no line has that literal text. %s", unsearched), err
