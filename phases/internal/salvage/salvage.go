@@ -28,7 +28,7 @@ func (f Fields) Severity() (grade schema.Severity, serious bool) {
 	return schema.Important, true
 }
 
-var objectStart = regexp.MustCompile(`\{\s*"`)
+var objectStart = regexp.MustCompile(`\{\s*(["']|\w+\s*:)`)
 
 // Objects returns every object in the texts, however deep, and however it ends.
 func Objects(texts []string) []Fields {
@@ -43,8 +43,8 @@ func Objects(texts []string) []Fields {
 	return all
 }
 
-// looseField finds text fields where the JSON is broken, as by a raw line break or a missing comma.
-var looseField = regexp.MustCompile(`"(\w+)"\s*:\s*"((?:[^"\\]|\\.)*)"`)
+// looseField finds text fields where the JSON is broken, as by a raw line break or a missing comma, or is Python or JavaScript.
+var looseField = regexp.MustCompile(`(\w+)["']?\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')`)
 
 // leading reads the object that a text starts with, and says how far it got.
 func leading(text string) (objects []Fields, length int) {
@@ -95,7 +95,7 @@ func readLoosely(text, key string, fields Fields) (length int) {
 		if _, again := fields[m[1]]; again || fields == nil {
 			break
 		}
-		value := m[2]
+		value := m[2] + m[3]
 		_ = json.Unmarshal([]byte(`"`+value+`"`), &value) // or else it stays as it was written
 		fields[m[1]] = secret.Mask(value)
 	}

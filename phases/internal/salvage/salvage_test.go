@@ -17,6 +17,8 @@ func TestObjects(t *testing.T) {
 		"a raw line break": {"{\"findings\":[{\"claim\":\"A\nB\",\"severity\":\"critical\"}," + one, "A\nB critical; " + `A {"b"} critical; `},
 		"a missing comma":  {`{"claim":"A" "severity":"important"}`, "A important; "},
 		"unescaped code":   {`{"findings":[{"quote":"f("a", {"b": 1})","claim":"A","severity":"critical"},{"quote":"c","claim":"B","severity":"nit"}]}`, "A critical; "},
+		"Python":           {`[{'claim': 'A', 'severity': 'critical'}, {'claim': "B's", 'severity': 'high'}]`, "A critical; B's important; "},
+		"JavaScript":       {`[{claim: "A", line: 3, severity: "critical"}]`, "A critical; "},
 		"a suggestion":     {`{"claim":"A","severity":"nit"}`, ""},
 		"no object":        {`{"`, ""},
 	} {
