@@ -35,7 +35,8 @@ func openSaved(ctx context.Context, dir, commit string) (*Repo, error) {
 		return tree, nil // a run was killed before it checked anything out
 	}
 	ignoredFiles := func(ctx context.Context) (string, error) { return tree.ignoredFiles(ctx, commit) }
-	searches := []func(context.Context) (string, error){tree.unfinishedOperation, tree.changedFiles, tree.hiddenFiles, tree.looseCommit, ignoredFiles}
+	usedSubmodules := func(ctx context.Context) (string, error) { return tree.usedSubmodules(ctx, commit) }
+	searches := []func(context.Context) (string, error){tree.unfinishedOperation, tree.changedFiles, tree.hiddenFiles, tree.looseCommit, usedSubmodules, ignoredFiles}
 	for _, search := range searches {
 		if advice, err := search(ctx); err != nil {
 			return nil, err
@@ -108,11 +109,36 @@ func (r *Repo) looseCommit(ctx context.Context) (advice string, _ error) {
 	return fmt.Sprintf("put commit %.7s on a branch", loose), nil
 }
 
-// ignoredFiles finds those that would be lost on the way to a commit. They may be a build's or a person's.
-func (r *Repo) ignoredFiles(ctx context.Context, commit string) (advice string, _ error) {
+// usedSubmodules finds those that would be lost on the way to a commit, and hold anything.
+// git status does not look into the folder of one that was never set up.
+func (r *Repo) usedSubmodules(ctx context.Context, commit string) (advice string, _ error) {
 	if commit == nothing && exists(filepath.Join(r.gitDir, "modules")) {
 		return "look through its submodules, then use `git worktree remove --force`", nil
 	}
+	records, err := r.git("ls-files", "-z", "--stage").fields(ctx)
+	var paths []string
+	for _, record := range records {
+		if !strings.HasPrefix(record, gitlinkMode+" ") {
+			continue
+		}
+		_, path, _ := strings.Cut(record, "\t")
+		if entries, _ := os.ReadDir(filepath.Join(r.Root, path)); len(entries) > 0 && !r.hasSubmodule(ctx, commit, path) {
+			paths = append(paths, path)
+		}
+	}
+	return adviceOn(paths, "look through its submodules (%s), and empty their folders"), err
+}
+
+func (r *Repo) hasSubmodule(ctx context.Context, commit, path string) bool {
+	if commit == nothing {
+		return false
+	}
+	entry, _ := r.git("ls-tree", commit, "--", ":(literal)"+path).text(ctx) // a failure gives no match
+	return strings.HasPrefix(entry, gitlinkMode+" ")
+}
+
+// ignoredFiles finds those that would be lost on the way to a commit. They may be a build's or a person's.
+func (r *Repo) ignoredFiles(ctx context.Context, commit string) (advice string, _ error) {
 	paths, err := r.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory").fields(ctx)
 	if len(paths) > 0 && commit != nothing {
 		var added []string
