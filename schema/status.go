@@ -13,16 +13,16 @@ const (
 type ChunkReview struct {
 	Version         int         `json:"version"`
 	TaskID          string      `json:"task_id"`
-	Overall         ChunkResult `json:"overall" jsonschema:"enum=REVIEW_PASS,enum=REVIEW_FAIL,enum=REVIEW_BLOCKED"`
+	Overall         ChunkResult `json:"overall" jsonschema:"enum=REVIEW_PASS,enum=REVIEW_FAIL,enum=REVIEW_BLOCKED" jsonschema_description:"It fails with a blocker, or a confirmed important or critical finding that no criterion excuses. A finding in no chunk counts for the first."`
 	ReviewedSHA     string      `json:"reviewed_sha" jsonschema_description:"The chunk's latest commit when it was last reviewed."`
-	DoneSHA         string      `json:"done_sha"`
+	DoneSHA         string      `json:"done_sha" jsonschema_description:"The head at its first review. It never moves."`
 	Corrections     []string    `json:"corrections"`
 	Files           []string    `json:"files"`
 	FixInstructions string      `json:"fix_instructions" jsonschema_description:"Empty on a pass."`
 	Stage1          Audit       `json:"stage_1" jsonschema_description:"Whether the change does what was asked."`
 	Stage2          Audit       `json:"stage_2" jsonschema_description:"The quality of the code, with the quality bar."`
 	Loop            LoopInfo    `json:"loop_info"`
-	BlockedCategory string      `json:"blocked_category,omitempty" jsonschema:"enum=audit-failed,enum=auditor-unavailable"`
+	BlockedCategory string      `json:"blocked_category,omitempty" jsonschema:"enum=audit-failed,enum=auditor-unavailable" jsonschema_description:"audit-failed: a file went unread or was out of scope. auditor-unavailable: no logic reviewer answered, or a serious finding got no ruling."`
 	BlockedReason   string      `json:"blocked_reason,omitempty"`
 	SkipReason      string      `json:"skip_reason,omitempty" jsonschema:"enum=no_file_changes"`
 }

@@ -1,4 +1,8 @@
 // Package clean removes the folders that can be made again.
+//
+// It keeps, names and exits with 1 for whatever a running review uses; a worktree with uncommitted, untracked or
+// ignored files, a commit on no branch, or an unfinished rebase or merge; and a cache clone with a worktree, branch,
+// tag or stash. It never removes set-aside.
 package clean
 
 import (

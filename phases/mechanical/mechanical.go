@@ -1,10 +1,5 @@
 // Package mechanical finds the defects that need no model. Check is pure.
 //
-// What a parser can prove is confirmed at once: a whole block of conflict markers, and a file that is new or used to
-// parse and does not. The adjudicator rules on the rest: a secret, markers that are partial or in a fence, string or
-// patch, and a file that may be a template, JSON with comments, newer Go or test data. Fixtures and vendored, generated
-// or ignored files get only the secret check. A secret that the file already held is not reported.
-//
 // Size rules skip tests, look for copies of six lines only in changed files, and report at most two places each.
 //
 // A linter's absolute path is matched by its longest end that names a file in the repository. Its suppressed and

@@ -14,8 +14,13 @@ import (
 	"gh-review/schema"
 )
 
-// Markers stay on GitHub for ever. Fields may be added to them, and never
-// removed or given another meaning; docs/posting.md describes the format.
+// A marker is the last line of a post:
+//
+//	<!-- gh-review:KIND v1 JSON -->
+//
+// Markers stay on GitHub for ever. Fields may be added to them, and never removed or given another
+// meaning: readers ignore unknown fields, and every version must open the posts in testdata/posted.
+// A packed list is a JSON array of [record], gzipped, in base64.
 const markerVersion = 1
 
 // maxPacked leaves half of a body to its readers.
@@ -25,21 +30,21 @@ const maxPacked = github.BodyLimit / 2
 type reviewMarker struct {
 	Head     string         `json:"head"`
 	Verdict  schema.Verdict `json:"verdict"`
-	Event    string         `json:"event"`
+	Event    string         `json:"event"`               // what was submitted, after any fallback to COMMENT
 	ByChoice bool           `json:"by_choice,omitempty"` // the user asked for a comment
 	Digest   string         `json:"digest"`
-	Thorough bool           `json:"thorough"`
-	Inline   []string       `json:"inline,omitempty"`
-	Findings string         `json:"findings,omitempty"`
-	Unlisted int            `json:"unlisted,omitempty"`
+	Thorough bool           `json:"thorough"`           // neither quick nor narrowed
+	Inline   []string       `json:"inline,omitempty"`   // the ids that got a comment
+	Findings string         `json:"findings,omitempty"` // those that stand, blockers first, packed
+	Unlisted int            `json:"unlisted,omitempty"` // how many did not fit, which is a caveat for the reader
 }
 
 // findingMarker ends each inline comment.
 type findingMarker struct {
 	ID      string `json:"id"`
-	Closed  string `json:"closed,omitempty"` // the head at which we found it gone
-	Dropped bool   `json:"dropped,omitempty"`
-	Finding string `json:"finding"`
+	Closed  string `json:"closed,omitempty"`  // the head at which we found it gone
+	Dropped bool   `json:"dropped,omitempty"` // it was ruled out, not fixed
+	Finding string `json:"finding"`           // a packed list of it alone
 }
 
 // handoffMarker ends the comment that hands a pull request to its human reviewers.

@@ -1,5 +1,14 @@
 // Package publish records a verdict on GitHub as one review of one commit, and keeps
 // our earlier posts true. It looks before every write, so running it again never duplicates one.
+//
+// A push during a request can leave that write on the reviewed commit, never on the new one, and an approval is then
+// dismissed. Of two threads for one finding, the later is deleted unless someone answered or resolved it. A thread that
+// a person resolved is never reopened, but without write access that settles nothing. Any workflow can post as
+// github-actions, so its findings are ruled on again and it clears nothing. Markers of answers and dismissals count
+// from anyone with write access. Hidden comments and posts that end in a marker get no answer.
+//
+// The handoff comment is edited for each later commit. A pull request that is made a draft again stays one until a
+// later commit passes.
 package publish
 
 import (

@@ -1,11 +1,5 @@
 // Package review has independent reviewers read each chunk, and accounts for any that did not.
 //
-// The panel's logic reviewers read for correctness, regressions, security and races; quality for silent failures,
-// leaks, duplication and complexity; docs for untrue text and misuse of the framework; integration for callers,
-// contracts, the ticket and performance; tests, when tests or logic change, for tests that prove nothing or are
-// missing; and types, when one is added, for types that allow invalid values. Without the panel, a logic reviewer has
-// every concern.
-//
 // A chunk's reviewers get one prompt that ends with their role, so that providers can cache it. It has the enclosing
 // declarations, whole up to 120 lines, and the users of a removed or re-signed name. Other related code is added only
 // for reviewers who cannot look it up. A reviewer that failed, except by a timeout, gets one second pass, as do files

@@ -1,8 +1,5 @@
 // Package verdict turns findings, checks and gaps into a verdict. It is pure:
 // docs/verdicts.md lists the same rules in the same order.
-//
-// A finding about prose that no tool or agent acts on is capped at suggestion, or at important if outside readers get
-// it and no criterion is at stake. Below critical, a finding that only argues with a decided criterion does not block.
 package verdict
 
 import (

@@ -1,8 +1,4 @@
 // Package charset reads text in whatever encoding it was saved, and writes edits back in the same one.
-//
-// An encoding is taken from a byte-order mark, then from a declaration (coding:, XML, HTML, CSS, gettext), but never
-// from .editorconfig. Failing that, it is guessed for the lines that are not UTF-8: Windows-1252 or 1251, GBK, Big5,
-// Shift JIS, EUC-JP or EUC-KR.
 package charset
 
 import (

@@ -1,10 +1,7 @@
 // Package lookup answers what models ask to see. Every answer comes from the
 // subject's git objects, and is masked, fenced and capped.
 //
-// A need is a name, path, path:LINE, path:FROM-TO, grep:TEXT with an optional in:GLOB, ls:DIR or diff:path. With base:
-// in front it is read at the merge base. A range gives at most 400 lines, and a search 40 matches. A search matches
-// masked text, since a hit on raw text would spell out a secret. It passes over submodules and files that are binary,
-// in UTF-16 or above 1 MiB.
+// A search passes over submodules and files that are binary, in UTF-16 or above 1 MiB.
 package lookup
 
 import (

@@ -1,4 +1,7 @@
 // Package status follows each chunk of a change over time, and says whether its verdict is still current.
+//
+// After a rebase or another rewrite, or when the old head is gone, the new head is a correction of every chunk. For
+// staged and uncommitted work, the ids are those of trees.
 package status
 
 import (
