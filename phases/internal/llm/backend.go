@@ -18,7 +18,7 @@ type backend interface {
 	root(baseURL string) string
 	// steps is those that change its requests.
 	steps() dialect
-	// complete returns an answer, whatever its content, or else a *failure.
+	// complete returns an answer, whatever its content, or else a *failure and as much of an answer as came.
 	complete(ctx context.Context, req request) (completion, error)
 }
 

@@ -126,11 +126,11 @@ func (r request) size() int {
 	return size
 }
 
-// charge is what an answer takes from the budget, by estimate if the endpoint counts nothing.
-func (r request) charge(answer completion) amount {
+// billed is what an answer is paid by: an estimate if the endpoint counts nothing.
+func (r request) billed(answer completion) tokens {
 	used := answer.used
 	if used.input <= 0 {
 		used.input, used.output = r.model.tokensIn(r.size()), r.model.tokensIn(len(answer.content))
 	}
-	return amountOf(r.model, used)
+	return used
 }

@@ -38,7 +38,7 @@ func (chatBackend) complete(ctx context.Context, req request) (completion, error
 	if to.whole != nil {
 		reply.add(gjson.ParseBytes(to.whole), "message")
 	} else if err := reply.readStream(req, response); err != nil {
-		return completion{}, to.explain(err)
+		return reply.soFar(), to.explain(err)
 	}
 	return reply.completion(req.model)
 }
@@ -94,11 +94,15 @@ func (r *chatReply) add(chunk gjson.Result, field string) {
 	}
 }
 
+func (r *chatReply) soFar() completion {
+	return completion{content: r.content.String(), refusal: r.refusal.String(), cutOff: r.finish == "length", used: chatUsage(r.usage)}
+}
+
 func (r *chatReply) completion(m Model) (completion, error) {
+	answer := r.soFar()
 	if !r.answered || r.finish == "error" {
-		return completion{}, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer", m)}
+		return answer, &failure{retries: 1, cause: fmt.Errorf("%s sent no answer", m)}
 	}
-	answer := completion{content: r.content.String(), refusal: r.refusal.String(), cutOff: r.finish == "length", used: chatUsage(r.usage)}
 	if r.finish == "content_filter" && answer.refusal == "" {
 		answer.refusal = "stopped by the provider's content filter"
 	}

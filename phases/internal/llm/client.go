@@ -78,7 +78,7 @@ func NewClient(options Options) *Client {
 	}}
 }
 
-// Usage adds up every answered request, including those whose reply was unusable.
+// Usage adds up every request whose answer began, including those whose reply was unusable.
 func (c *Client) Usage() schema.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()

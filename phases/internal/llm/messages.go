@@ -37,20 +37,20 @@ func (messagesBackend) complete(ctx context.Context, req request) (completion, e
 	for stream.Next() {
 		req.begun()
 		if err := reply.Accumulate(stream.Current()); err != nil {
-			return completion{}, to.explain(err)
+			return readMessage(reply), to.explain(err)
 		}
 	}
 	err := stream.Err()
 	if reported, ok := errors.AsType[*anthropic.Error](err); ok {
 		if failed := responseFailure(req.model, http.StatusOK, nil, []byte(reported.RawJSON())); failed != nil {
-			return completion{}, failed
+			return readMessage(reply), failed
 		}
 	}
 	if to.whole != nil { // from a gateway that does not stream
 		err = json.Unmarshal(to.whole, &reply)
 	}
 	if err != nil || reply.StopReason == "" {
-		return completion{}, to.explain(cmp.Or(err, errUnfinished))
+		return readMessage(reply), to.explain(cmp.Or(err, errUnfinished))
 	}
 	return readMessage(reply), nil
 }

@@ -109,18 +109,24 @@ func (c *Client) withinLimits(ctx context.Context, req request) (completion, err
 	limited, clock := c.stateOf(req.model).server.start(ctx, c.timeout, c.jobs)
 	release := req.begun
 	time.AfterFunc(longestLead, release)
+	begun := false
 	req.begun = func() {
+		begun = true
 		clock.begin()
 		release()
 	}
 	answer, err := req.model.provider.backend.complete(limited, req)
 	clock.stop(err == nil)
+	if err == nil || begun || answer.used.input > 0 { // an answer that breaks off is paid for too
+		billed := req.billed(answer)
+		used = amountOf(req.model, billed)
+		c.mu.Lock()
+		c.spent.add(req.model, answer.used, billed)
+		c.mu.Unlock()
+	}
 	switch {
 	case err == nil:
-		used, answer.room = req.charge(answer), req.room
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.spent.add(req.model, answer.used)
+		answer.room = req.room
 		if len(answer.content) > maxReplyBytes {
 			err = oversize(req.model)
 		}

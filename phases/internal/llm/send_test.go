@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -59,6 +60,24 @@ func TestOllamaURL(t *testing.T) {
 	} {
 		if got := ollamaURL(written); got != want {
 			t.Errorf("%s: got %s, want %s", written, got, want)
+		}
+	}
+}
+
+func TestEveryAnswerThatBeganIsPaidFor(t *testing.T) {
+	for _, tc := range []struct{ api, fault string }{
+		{"chat", `"unfinished":true`},
+		{"messages", `"unfinished":true`},
+		{"ollama", `"unfinished":true`},
+		{"chat", `"status":200,"body":"{\"choices\":[{\"message\":{\"content\":\"no usage\"}}]}"`},
+	} {
+		fake, call := scriptedIn(t, tc.api, files{"any.json": fault(tc.fault)})
+		call.Model.price = &price{Input: 1e6} // a dollar for each token
+		call.Prompt.Shared = strings.Repeat("word ", 4000)
+		client := NewClient(Options{MaxCost: 8000})
+		err := ask(t.Context(), client, call)
+		if cost := *client.Usage().CostUSD; !errors.Is(err, errBudget) || len(fake.Calls()) != 1 || cost < 4000 {
+			t.Errorf("%v: %d requests cost %v, and ended with %v", tc, len(fake.Calls()), cost, err)
 		}
 	}
 }

@@ -34,12 +34,13 @@ type usageTotal struct {
 	unpriced bool
 }
 
-func (t *usageTotal) add(m Model, used tokens) {
+// add reports the tokens that the provider counted, and the cost of those that it bills.
+func (t *usageTotal) add(m Model, used, billed tokens) {
 	t.usage.Calls++
 	t.usage.InputTokens += used.input
 	t.usage.CachedTokens += used.cached
 	t.usage.OutputTokens += used.output
-	usd, known := m.cost(used)
+	usd, known := m.cost(billed)
 	t.cost += usd
 	t.unpriced = t.unpriced || !known
 }
@@ -59,7 +60,8 @@ func Estimate(calls []Call, replyTokens int) ([]schema.Call, schema.Usage) {
 	for i, call := range calls {
 		input := call.Model.tokensIn(call.Prompt.Size())
 		planned[i] = schema.Call{Name: call.Name(), Model: call.Model.String(), InputTokens: input}
-		sum.add(call.Model, tokens{input: input, output: replyTokens})
+		used := tokens{input: input, output: replyTokens}
+		sum.add(call.Model, used, used)
 	}
 	return planned, sum.total()
 }
