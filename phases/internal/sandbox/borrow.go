@@ -10,8 +10,9 @@ import (
 	"gh-review/phases/internal/git"
 )
 
-// toolCaches are the folders in node_modules that test runners write to. A copy starts without them.
-var toolCaches = []string{".cache", ".tmp", ".vite", ".vite-temp", ".vitest"}
+// private is what lies among dependencies and is not borrowed. Tools write to their caches, which
+// may hold values from the user's .env, and pip's settings may hold an index's password.
+var private = []string{".cache", ".tmp", ".vite", ".vite-temp", ".vitest", "pip.conf"}
 
 // borrow links the checkout's installed dependencies into the copy. Only folders that git does not
 // track count, so a change cannot pass off a link to somewhere else as one.
@@ -50,7 +51,10 @@ func (c *cell) linkEntries(root *os.Root, dir string) error {
 		switch {
 		case err != nil:
 			return err
-		case slices.Contains(toolCaches, entry.Name()):
+		case slices.Contains(private, entry.Name()):
+			if entry.Type()&os.ModeSymlink == 0 { // a link leads out of sight already
+				c.hidden = append(c.hidden, filepath.Join(c.checkout, name))
+			}
 		case entry.IsDir() && strings.HasPrefix(entry.Name(), "@"):
 			if err = root.Mkdir(name, 0o755); err == nil {
 				err = c.linkEntries(root, name)

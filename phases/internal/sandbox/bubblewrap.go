@@ -47,6 +47,13 @@ func (b bubblewrap) wrap(c cell) []string {
 	for _, dir := range c.borrowed {
 		args = append(args, "--ro-bind", dir, dir)
 	}
+	for _, path := range c.hidden {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			args = append(args, "--tmpfs", path, "--remount-ro", path)
+		} else if err == nil {
+			args = append(args, "--ro-bind", os.DevNull, path)
+		}
+	}
 	return append(args, "--bind", c.scratch, c.scratch, "--remount-ro", "/", "--chdir", c.copyDir(), "--")
 }
 

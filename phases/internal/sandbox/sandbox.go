@@ -51,6 +51,7 @@ type cell struct {
 	scratch  string // the only writable folder: it holds the copy, a home and a temporary folder
 	checkout string // the user's, in whose place the copy is shown too
 	borrowed []string
+	hidden   []string // in those
 	tools
 }
 

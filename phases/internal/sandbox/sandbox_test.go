@@ -236,3 +236,36 @@ func TestSelfCheckRefusesWhatDoesNotConfine(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatLiesBesideToolsAndDependenciesIsHidden(t *testing.T) {
+	w := newWorld(t, nil)
+	linkedHome := filepath.Join(t.TempDir(), "home")
+	must(t, os.Symlink(w.home, linkedHome))
+	t.Setenv("HOME", linkedHome)
+	write(t, filepath.Join(w.repo.Root, ".venv/pyvenv.cfg"), "")
+	var files []string
+	for _, name := range []string{"work/lib/notes", "lib/notes", "clone/node_modules/.cache/bundle", "clone/.venv/pip.conf"} {
+		files = append(files, filepath.Join(w.home, name))
+		write(t, filepath.Join(w.home, name), name+" holds marmalade\n")
+	}
+	script := ""
+	for _, name := range []string{"work/scripts/tool", "bin/tool"} {
+		write(t, filepath.Join(w.home, name), "#!/bin/sh\necho the tool ran\n")
+		must(t, os.Chmod(filepath.Join(w.home, name), 0o755))
+		script += filepath.Join(w.home, name) + "; "
+	}
+	output := w.run(w.job(script+`cat "$@"`, files...)).Output
+	if strings.Contains(output, "marmalade") || strings.Count(output, "the tool ran") != 2 {
+		t.Errorf("got:\n%s", output)
+	}
+}
+
+func TestGoRunsWithItsCacheInTheCheckout(t *testing.T) {
+	w := newWorld(t, nil)
+	cache := filepath.Join(w.repo.Root, ".cache")
+	must(t, os.Mkdir(cache, 0o755))
+	t.Setenv("GOCACHE", cache)
+	if result := w.run(w.job(`mkdir -p "$(go env GOCACHE)/entry"`)); !result.Passed {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -28,5 +28,9 @@ func seatbelt(c cell) []string {
 		args = append(args, "-D", fmt.Sprintf("READ%d=%s", i, path))
 		rules += fmt.Sprintf("(allow file-read* (subpath (param \"READ%d\")))\n", i)
 	}
+	for i, path := range c.hidden {
+		args = append(args, "-D", fmt.Sprintf("HIDE%d=%s", i, path))
+		rules += fmt.Sprintf("(deny file-read* (subpath (param \"HIDE%d\")))\n", i)
+	}
 	return append(args, "-p", rules)
 }

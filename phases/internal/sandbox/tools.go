@@ -64,7 +64,8 @@ func (t *tools) addGo(ctx context.Context, c cell) {
 		t.installed = append(t.installed, modules)
 		t.env = append(t.env, "GOMODCACHE="+modules)
 	}
-	if cache, err := filepath.EvalSymlinks(answers[2]); err == nil && filepath.IsAbs(cache) {
+	// The copy covers a cache in the checkout, so Go then starts an empty one.
+	if cache, err := filepath.EvalSymlinks(answers[2]); err == nil && filepath.IsAbs(cache) && !within(cache, c.checkout) {
 		t.goCache = cache
 	}
 }
@@ -79,7 +80,7 @@ func (t *tools) add(program string) {
 		t.installed = append(t.installed, program)
 		prefix := filepath.Dir(filepath.Dir(program))
 		target, err := os.Readlink(program)
-		if isInstallation(prefix) && (err != nil || isVirtualEnv(prefix)) {
+		if isInstalled(program) && (err != nil || isVirtualEnv(prefix)) {
 			// Never the whole prefix: some tools keep their logins beside these.
 			for _, part := range []string{"bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"} {
 				t.installed = append(t.installed, filepath.Join(prefix, part))
@@ -95,10 +96,17 @@ func (t *tools) add(program string) {
 	}
 }
 
-// isInstallation tells a program's own folder from one where the user keeps things.
-func isInstallation(prefix string) bool {
+// isInstalled tells a program in a prefix of its own from one that lies among the user's things.
+func isInstalled(program string) bool {
+	dir := filepath.Dir(program)
+	if !slices.Contains([]string{"bin", "sbin", "libexec"}, filepath.Base(dir)) {
+		return false
+	}
 	home, _ := os.UserHomeDir()
-	return !within(home, prefix) && prefix != filepath.Join(home, ".local")
+	home, _ = filepath.EvalSymlinks(home)
+	prefix, _ := filepath.EvalSymlinks(filepath.Dir(dir))
+	local, _ := filepath.EvalSymlinks(filepath.Join(home, ".local"))
+	return !within(home, prefix) && prefix != local
 }
 
 func (t tools) searchPath() string {
