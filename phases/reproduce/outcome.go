@@ -22,7 +22,10 @@ var reports = []struct{ passed, failed string }{
 var (
 	// A test that imports as it runs fails like any other for want of a dependency, or on a syntax error.
 	missingDependency = regexp.MustCompile(`ModuleNotFoundError|No module named|Cannot find (module|package)|ERR_MODULE_NOT_FOUND|Failed to (load url|resolve import)|` +
-		`no required module provides|missing go\.sum entry|module lookup disabled|toolchain not available|executable file not found|command not found|(?m:^\S*sh: .*: not found$)`)
+		`no required module provides|missing go\.sum entry|module lookup disabled|toolchain not available|executable file not found|command not found|(?m:^\S*sh: .*: not found$)|` +
+		// A program or a library that is absent, or a package that is older than the change needs.
+		`\bspawn(Sync)? \S+ ENOENT|(?s:\b_execute_child\b.*FileNotFoundError)|cannot open shared object file|Library not loaded|` +
+		`cannot import name .*(site|dist)-packages|PackageNotFoundError|DistributionNotFound|ERR_PACKAGE_PATH_NOT_EXPORTED`)
 	compileError = regexp.MustCompile(`\[(build|setup) failed\]|Transform failed|(?m:^E +(Syntax|Indentation|Tab)Error)|` +
 		`(?s:SyntaxError.*\b(wrapSafe|compileSourceTextModule|internalCompileFunction|moduleStrategy)\b)`)
 )

@@ -89,15 +89,19 @@ func TestPytest(t *testing.T) {
 		site=$(echo .venv/lib/python3*/site-packages) && echo 'TAX = 2' > $site/library.py && echo "$PWD/lib" > $site/shop.pth`
 	runner := newRunner(t, testcommand.Pytest, "lib/cart.py", "def total(): return 9", install)
 	expect(t, runner, "tests/test_it.py", "import pytest, cart, library\nBODY", map[string]schema.TestOutcome{
-		"def test_it(): assert cart.total() + library.TAX == 11": schema.TestPassed,
-		"def test_it(): assert cart.total() == 8":                schema.TestFailed,
-		"class TestCart:\n  def test_it(self): assert 0":         schema.TestFailed,
-		"def test_it(: pass":                                     schema.TestBroken,
-		"def test_it(absent_fixture): pass":                      schema.TestBroken,
-		"def test_it(): pass\ndef test_other(): assert 0":        schema.TestBroken,
-		"def test_it(): pytest.skip()":                           schema.TestSkipped,
-		"def test_it(): import absent":                           schema.TestLacking,
-		"import absent\ndef test_it(): pass":                     schema.TestLacking,
+		"def test_it(): assert cart.total() + library.TAX == 11":     schema.TestPassed,
+		"def test_it(): assert cart.total() == 8":                    schema.TestFailed,
+		"class TestCart:\n  def test_it(self): assert 0":             schema.TestFailed,
+		"def test_it(: pass":                                         schema.TestBroken,
+		"def test_it(absent_fixture): pass":                          schema.TestBroken,
+		"def test_it(): pass\ndef test_other(): assert 0":            schema.TestBroken,
+		"def test_it(): pytest.skip()":                               schema.TestSkipped,
+		"def test_it(): from library import NEWER":                   schema.TestLacking,
+		"def test_it(): from cart import removed":                    schema.TestFailed,
+		"import subprocess\ndef test_it(): subprocess.run('absent')": schema.TestLacking,
+		"def test_it(): open('absent')":                              schema.TestFailed,
+		"def test_it(): import absent":                               schema.TestLacking,
+		"import absent\ndef test_it(): pass":                         schema.TestLacking,
 	})
 }
 
@@ -106,14 +110,15 @@ func TestNode(t *testing.T) {
 	runner := newRunner(t, testcommand.Node, "cart.js", "exports.total = () => 9", "mkdir node_modules && echo 'exports.tax = 2' > node_modules/library.js")
 	const frame = "const test = require('node:test'), assert = require('assert'), cart = require('../cart.js'), library = require('library')\nBODY"
 	expect(t, runner, "test/it.js", frame, map[string]schema.TestOutcome{
-		"test('test_it', () => assert.equal(cart.total() + library.tax, 11))": schema.TestPassed,
-		"test('test_it', () => assert.equal(cart.total(), 8))":                schema.TestFailed,
-		"test('test_it', () => JSON.parse('{'))":                              schema.TestFailed,
-		"test('test_it', () => {":                                             schema.TestBroken,
-		"throw new Error('test_it')":                                          schema.TestBroken,
-		"test.skip('test_it', () => {})":                                      schema.TestSkipped,
-		"// test_it":                                                          schema.TestSkipped,
-		"test('test_it', () => require('absent'))":                            schema.TestLacking,
+		"test('test_it', () => assert.equal(cart.total() + library.tax, 11))":    schema.TestPassed,
+		"test('test_it', () => assert.equal(cart.total(), 8))":                   schema.TestFailed,
+		"test('test_it', () => JSON.parse('{'))":                                 schema.TestFailed,
+		"test('test_it', () => {":                                                schema.TestBroken,
+		"throw new Error('test_it')":                                             schema.TestBroken,
+		"test.skip('test_it', () => {})":                                         schema.TestSkipped,
+		"// test_it":                                                             schema.TestSkipped,
+		"test('test_it', () => require('child_process').execFileSync('absent'))": schema.TestLacking,
+		"test('test_it', () => require('absent'))":                               schema.TestLacking,
 	})
 }
 
