@@ -44,6 +44,7 @@ type wizard struct {
 	Options
 	console *ui.Console
 	root    string
+	hasFile bool // of the repository's settings
 	repo    schema.Config
 	user    schema.UserConfig
 	chosen  llm.Choice // empty if the models stay as they are
@@ -68,6 +69,7 @@ func Run(ctx context.Context, options Options, console *ui.Console) error {
 		return err
 	}
 	w := &wizard{Options: options, console: console, root: repo.Root, repo: settings.Config, user: user}
+	w.hasFile = settings.Source != "" && !settings.IsFallback()
 	if err := w.ask(ctx, detected); err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func Run(ctx context.Context, options Options, console *ui.Console) error {
 	if err != nil {
 		return err
 	}
-	if settings.Source == "" || settings.IsFallback() {
+	if !w.hasFile {
 		settings = config.Settings{Source: config.RepositoryFile}
 	}
 	if err := w.save(settings, user); err != nil {

@@ -10,6 +10,9 @@ import (
 
 // askTestCommand asks only where there is a command, or one to propose.
 func (w *wizard) askTestCommand() error {
+	if w.hasFile && !w.Asks && !w.Force {
+		return nil // a proposal could not be written, and would fail a run that asked for no change
+	}
 	proposed := cmp.Or(w.repo.TestCommand, testcommand.Propose(os.DirFS(w.root)))
 	if proposed == "" {
 		return nil
