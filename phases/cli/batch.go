@@ -120,10 +120,11 @@ func runBatch(ctx context.Context, in invocation, console *ui.Console) (int, err
 			return exitCancelled, errors.Join(cause, in.printSummary(lines, console))
 		}
 		line := in.resultOf(target, outcome, cause)
-		if err := in.printResult(ctx, line, outcome.Done, console); err != nil {
+		if err := in.printResult(ctx, line, outcome, console); err != nil {
 			line.ExitCode = exitError
 			console.Fail(line.Target + ": " + err.Error())
 		}
+		printError(line, outcome.NeedsKey != nil, lines, console)
 		lines = append(lines, line)
 	}
 	worst := slices.MinFunc(lines, func(a, b batchLine) int {
@@ -160,22 +161,32 @@ func (in invocation) resultOf(target scope.Target, outcome phases.Outcome, cause
 	return line
 }
 
-func (in invocation) printResult(ctx context.Context, line batchLine, done []string, console *ui.Console) (err error) {
+func (in invocation) printResult(ctx context.Context, line batchLine, outcome phases.Outcome, console *ui.Console) (err error) {
+	onlyNeedsKey := outcome.NeedsKey != nil && len(outcome.Review.Findings) == 0 && in.output.format == ""
 	if in.output.json || in.output.jq != "" {
 		err = in.output.printJSON(line, console)
-	} else if line.Review != nil {
+	} else if line.Review != nil && !onlyNeedsKey {
 		in.target = append(slices.Clone(in.target), line.Target)
 		if err = in.print(ctx, *line.Review, console); err == nil && in.output.format != "quickfix" {
 			_, err = io.WriteString(console.Out(), "\n")
 		}
 	}
-	for _, sentence := range done {
+	for _, sentence := range outcome.Done {
 		console.Success(sentence)
 	}
-	if line.Error != "" {
-		console.Fail(line.Target + ": " + line.Error)
-	}
 	return err
+}
+
+// printError says only once that a key is missing or wrong.
+func printError(line batchLine, needsKey bool, earlier []batchLine, console *ui.Console) {
+	said := slices.ContainsFunc(earlier, func(other batchLine) bool { return other.Error == line.Error })
+	if line.Error == "" || needsKey && said {
+		return
+	}
+	console.Fail(line.Target + ": " + line.Error)
+	if needsKey {
+		console.Info("Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model.")
+	}
 }
 
 // printSummary keeps the table out of output that a program reads.
