@@ -12,7 +12,7 @@ import (
 // Ask answers a question about a change, and about its stored finding if id is not empty.
 func Ask(ctx context.Context, options Options, question, id string, console *ui.Console) (schema.Asked, error) {
 	options.DryRun = true // no review is made, so it takes no lock and adds nothing to the journal
-	c, err := start(ctx, options, console)
+	c, err := settleAndStart(ctx, options, console)
 	if err != nil {
 		return schema.Asked{}, err
 	}

@@ -82,7 +82,7 @@ func passGates(ctx context.Context, c prepared, client *llm.Client, review schem
 		if err := pinned.RequireMerge(ctx); err != nil {
 			return review, err
 		}
-		runner := gate.Runner{Log: c.log, Console: c.console, Fresh: c.Fresh, Guard: guardBase(pinned), Ask: gateAsker(c, client)}
+		runner := gate.Runner{Log: c.log, Console: c.console, Fresh: c.Fresh, Guard: pinned.GuardBase, Ask: gateAsker(c, client)}
 		gaps, err := runner.Run(ctx, c.gateEvidence(review))
 		if err := cmp.Or(err, client.StoreError()); err != nil {
 			return review, err

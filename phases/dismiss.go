@@ -25,7 +25,7 @@ type Dismissal struct {
 // Dismiss drops a finding in every scope of the repository, and decides the stored review again. It calls no model.
 // The outcome has no review if none is stored.
 func Dismiss(ctx context.Context, request scope.Request, d Dismissal, console *ui.Console) (Outcome, error) {
-	c, err := start(ctx, Options{Scope: request}, console)
+	c, err := settleAndStart(ctx, Options{Scope: request}, console)
 	if err != nil {
 		return Outcome{}, err
 	}

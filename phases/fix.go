@@ -24,14 +24,14 @@ type FixOutcome struct {
 
 // Fix reviews a change, and hands it to the fix loop with the means to review again.
 func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Console) (FixOutcome, error) {
-	c, err := start(ctx, options, console)
+	c, err := settleAndStart(ctx, options, console)
 	if err != nil {
 		return FixOutcome{}, err
 	}
 	defer c.log.Close()
 	fixing.Trust = options.Reproduce.Trust
 	job, err := fix.NewJob(ctx, fixing, fix.Origin{
-		Subject: c.Subject, Repo: c.Repo, PullRequest: c.PullRequest, Log: c.log, Settings: c.config.Fix, SourceOf: c.SourceOf, Guard: c.guard,
+		Subject: c.Subject, Repo: c.Repo, PullRequest: c.PullRequest, Log: c.log, Settings: c.config.Fix, SourceOf: c.SourceOf, Guard: c.Guard,
 		RunTest: c.runner.Run,
 	}, console)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/refine"
+	"gh-review/phases/reproduce"
 	"gh-review/phases/review"
 	"gh-review/schema"
 )
@@ -69,7 +70,9 @@ func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judge
 	j.sightings = slices.Concat(j.sightings, reviewed.Sightings, checked.Sightings)
 	j.gaps = slices.Concat(j.gaps, reviewed.Gaps, checked.Gaps)
 	j.notes = slices.Concat(j.notes, reviewed.Notes)
-	return refined(ctx, c, j)
+	j, err := refined(ctx, c, j)
+	j.findings = reproduce.Inherit(j.findings, j.dossier.Earlier)
+	return j, err
 }
 
 // raise stores serious sightings at once, so that a run that fails or is killed leaves them to the next.
@@ -96,6 +99,22 @@ func refined(ctx context.Context, c prepared, j judged) (judged, error) {
 	return j, err
 }
 
+func rerunTests(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
+	if len(j.dossier.Earlier.Standing) > 0 {
+		c.console.Step("Running the stored tests")
+		j.dossier.Earlier.Standing = c.tester(client, j).Rerun(ctx)
+	}
+	return j, nil
+}
+
+func reproduceFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
+	if len(j.findings) > 0 {
+		c.console.Step("Testing the findings")
+		j.findings = c.tester(client, j).Run(ctx, j.findings)
+	}
+	return j, nil
+}
+
 func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
 	c.console.Step("Checking the findings")
 	findings, gaps := c.adjudicator(client, j.dossier).Run(ctx, j.findings)
@@ -118,6 +137,10 @@ func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, Loo
 
 func (c prepared) checker(client *llm.Client, d work.Dossier) checklist.Checker {
 	return checklist.Checker{Client: client, Model: c.roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}
+}
+
+func (c prepared) tester(client *llm.Client, j judged) reproduce.Tester {
+	return reproduce.Tester{Runner: c.runner, Client: client, Model: c.roles.First, Dossier: j.dossier, Head: c.head, LookUp: c.lookUps.Serve}
 }
 
 func (c prepared) adjudicator(client *llm.Client, d work.Dossier) adjudicate.Judge {

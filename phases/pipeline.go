@@ -21,40 +21,44 @@ import (
 	"gh-review/phases/internal/work"
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
+	"gh-review/phases/reproduce"
+	"gh-review/phases/scope"
 	"gh-review/phases/trace"
 	"gh-review/schema"
 )
 
-// Review reviews one change. An error may come with a review that is still worth showing.
-func Review(ctx context.Context, options Options, console *ui.Console) (Outcome, error) {
+// Reviewer reviews one target after another, under one budget and the same limits.
+// An error may come with a review that is still worth showing.
+type Reviewer func(context.Context, scope.Target) (Outcome, error)
+
+// NewReviewer settles the options once for all its reviews.
+func NewReviewer(options Options, console *ui.Console) (Reviewer, error) {
 	s, err := settle(options, console)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return reviewWith(ctx, s)
+	return func(ctx context.Context, target scope.Target) (Outcome, error) {
+		s.Scope.Target = target
+		s.client.NextReview()
+		c, err := start(ctx, s)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer c.log.Close()
+		_, outcome, err := run(ctx, c)
+		withdrawApprovals(ctx, s, c.target, outcome.Review, err)
+		return outcome, err
+	}, err
 }
 
-func reviewWith(ctx context.Context, s settings) (Outcome, error) {
-	c, err := startWith(ctx, s)
-	if err != nil {
-		return Outcome{}, err
-	}
-	defer c.log.Close()
-	_, outcome, err := run(ctx, c)
-	withdrawApprovals(ctx, c.settings, c.target, outcome.Review, err)
-	return outcome, err
-}
-
-// start takes a command as far as it goes without a model. The caller closes the log.
-func start(ctx context.Context, options Options, console *ui.Console) (prepared, error) {
+// settleAndStart is start for a command that has one target.
+func settleAndStart(ctx context.Context, options Options, console *ui.Console) (prepared, error) {
 	s, err := settle(options, console)
 	if err != nil {
 		return prepared{}, err
 	}
-	return startWith(ctx, s)
+	return start(ctx, s)
 }
 
-func startWith(ctx context.Context, s settings) (prepared, error) {
+// start takes a command as far as it goes without a model. The caller closes the log.
+func start(ctx context.Context, s settings) (prepared, error) {
 	t, err := open(ctx, s)
 	if err != nil {
 		return prepared{}, err
@@ -94,9 +98,12 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.workspace})
 	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
-	c, err := withRunner(ctx, assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured}))
-	if err != nil {
-		return prepared{}, err
+	c := assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured})
+	// This is the only way to a runner, so without the flag nothing of the change can be run.
+	if s.Reproduce.Enabled && !s.NoModel {
+		if c.runner, err = reproduce.NewRunner(ctx, s.Reproduce, config.TestCommand, head, s.console.Warn); err != nil {
+			return prepared{}, err
+		}
 	}
 	return withHistory(ctx, c)
 }
@@ -131,8 +138,12 @@ func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 // judge is the rounds of model calls. Nothing is asked about a revision that is already stale.
 func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) {
 	j := c.judged
-	for _, round := range []round{rerunTests, readBrief, reviewAndCheck, reproduceFindings, adjudicateFindings} {
-		if err := c.guard(ctx); err != nil {
+	rounds := []round{readBrief, reviewAndCheck, adjudicateFindings}
+	if c.runner != nil {
+		rounds = []round{rerunTests, readBrief, reviewAndCheck, reproduceFindings, adjudicateFindings}
+	}
+	for _, round := range rounds {
+		if err := c.Guard(ctx); err != nil {
 			return j, err
 		}
 		var err error
@@ -148,7 +159,7 @@ func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) 
 // stores it, and only then shows it to GitHub.
 func conclude(ctx context.Context, c prepared, client *llm.Client, record schema.Record) (Outcome, error) {
 	var err error
-	if record.Review.Subject, err = rebind(ctx, c, record.Review.Subject); err != nil {
+	if record.Review.Subject, err = c.Rebind(ctx, record.Review.Subject); err != nil {
 		return staleOr(c, record.Review, err)
 	}
 	if record.Review, err = heedPeople(ctx, c, client, record.Review); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gh-review/phases/gate"
-	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/publish"
@@ -34,14 +33,10 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 		Pending:   signature == triage.LeavePending,
 		SkipClean: c.config.PostClean != nil && !*c.config.PostClean,
 		Comment:   c.Comment || c.config.PostAs == schema.AsComment,
-		Guard:     c.guard,
+		Guard:     c.Guard,
 	}
 	posted, err := publish.Post(ctx, c.GitHub, c.PullRequest.Repository, review, options)
-	made := "Posted as " + postedAs[posted.Event]
-	if options.Pending {
-		made = "Left as your pending review"
-	}
-	outcome.Done = posted.Tell(c.console.Warn, made, "Already posted")
+	outcome.Done = posted.Tell(c.console.Warn, publish.Made[posted.Event], "Already posted")
 	if err != nil || !c.Ready || options.Pending {
 		return outcome, err
 	}
@@ -49,8 +44,6 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	outcome.Done = append(outcome.Done, handedOff.Tell(c.console.Warn, "Ready for review", "Already handed off")...)
 	return outcome, err
 }
-
-var postedAs = map[string]string{github.Approve: "an approval", github.RequestChanges: "a request for changes", github.Comment: "a comment"}
 
 // withdrawApprovals keeps an approval of ours from covering a revision that got no verdict, whatever stopped the run.
 func withdrawApprovals(ctx context.Context, s settings, t target, review schema.Review, cause error) {
@@ -82,7 +75,7 @@ func markReady(ctx context.Context, c prepared, review schema.Review) (publish.O
 	if !gate.Cleared(review.Gates) || !review.Verdict.Unreserved() {
 		return publish.Outcome{Notes: []string{"Not marked ready: that needs a full review that approves, and passed plan and architecture checks."}}, nil
 	}
-	guard := guardBase(c.At(review.Subject))
+	guard := c.At(review.Subject).GuardBase
 	if err := guard(ctx); err != nil {
 		return publish.Outcome{}, err
 	}

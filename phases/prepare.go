@@ -85,7 +85,7 @@ func fingerprint(c prepared) string {
 	for _, call := range certainCalls(c) {
 		parts = append(parts, call.Key())
 	}
-	return schema.Hash(append(parts, testInputs(c)...)...)
+	return schema.Hash(append(parts, c.Reproduce.Inputs(c.config.TestCommand)...)...)
 }
 
 func (c prepared) question() history.Question {
@@ -134,13 +134,8 @@ func announce(ctx context.Context, c prepared) error {
 	if err := c.log.Target.NoteBranch(c.BranchNames()); err != nil || !c.Worktree {
 		return err
 	}
-	dir := c.log.Target.Worktree()
-	if err := c.CheckOut(ctx, dir); err != nil {
-		c.console.Warn(fmt.Sprintf("The worktree %s is not at the reviewed head: %v.", dir, err))
-		return ctx.Err()
-	}
-	c.console.Info("Worktree: " + dir)
-	return nil
+	c.CheckOut(ctx, c.log.Target.Worktree(), c.console)
+	return ctx.Err()
 }
 
 // agreeOnSize returns the change as the user wants it reviewed.

@@ -1,7 +1,9 @@
 package phases
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"os"
 
 	"gh-review/phases/gate"
@@ -66,7 +68,7 @@ func settle(options Options, console *ui.Console) (settings, error) {
 		return settings{}, errors.New("--triage asks you about each finding, so it needs a terminal: run it in one, or use --post or --pending")
 	}
 	user, err := config.LoadUser()
-	if err != nil {
+	if err := cmp.Or(options.Reproduce.Check(), err); err != nil {
 		return settings{}, err
 	}
 	options.Limits.Observer = console
@@ -93,6 +95,14 @@ func settle(options Options, console *ui.Console) (settings, error) {
 	}
 	s.architecture, err = gate.ReadDocument("architecture", options.Architecture)
 	return s, err
+}
+
+// evidenceRoom is the bytes that each kind of evidence may take, so that it cannot crowd the code out of a small model.
+func (s settings) evidenceRoom() int {
+	if !s.hasModels() {
+		return math.MaxInt
+	}
+	return min(s.roles.First.PromptBytes(), s.roles.Second.PromptBytes(), s.roles.Adjudicator.PromptBytes()) / 6
 }
 
 func (s settings) hasModels() bool { return s.noModel == nil && !s.NoModel }

@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"sync"
 
@@ -86,14 +85,6 @@ func open(ctx context.Context, s settings) (target, error) {
 	return t, nil
 }
 
-// evidenceRoom is the bytes that each kind of evidence may take, so that it cannot crowd the code out of a small model.
-func (s settings) evidenceRoom() int {
-	if !s.hasModels() {
-		return math.MaxInt
-	}
-	return min(s.roles.First.PromptBytes(), s.roles.Second.PromptBytes(), s.roles.Adjudicator.PromptBytes()) / 6
-}
-
 // inBackground starts a read, and returns the function that waits for it.
 func inBackground[T any](read func() T) func() T {
 	result := sync.OnceValue(read)
@@ -106,28 +97,19 @@ func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onG
 	if pr == nil {
 		return found
 	}
+	var err error
 	var both sync.WaitGroup
+	both.Go(func() { found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr) })
 	both.Go(func() {
-		var err error
-		if found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr); err != nil {
-			found.gaps = []schema.Gap{schema.Failure(schema.PreviousUnread, "Reading the previous review", err)}
-		}
-		for i := range found.Decisions {
-			found.Decisions[i].Source = pinned.Subject.Label()
-		}
-	})
-	both.Go(func() {
-		var err error
-		if found.discussion, err = gather.Discussion(ctx, pinned.GitHub, *pr); err != nil {
-			found.notes = []string{"The pull request's discussion is unavailable: " + err.Error()}
-			return
-		}
-		found.discussion.Checks, found.notes = gather.Logs(ctx, pinned.GitHub, pr.Repository, found.discussion.Checks, s.evidenceRoom())
-		for _, warning := range found.notes {
-			s.console.Warn(warning)
-		}
+		found.discussion, found.notes = gather.DiscussionWithLogs(ctx, pinned.GitHub, *pr, s.evidenceRoom(), s.console.Warn)
 	})
 	both.Wait()
+	if err != nil {
+		found.gaps = []schema.Gap{schema.Failure(schema.PreviousUnread, "Reading the previous review", err)}
+	}
+	for i := range found.Decisions {
+		found.Decisions[i].Source = pinned.Subject.Label()
+	}
 	return found
 }
 
@@ -142,10 +124,4 @@ func (c prepared) withCurrentChecks(review schema.Review) schema.Review {
 	}
 	review.FailingChecks = discussion.FailingChecks()
 	return review
-}
-
-// guard fails if the change has moved. A base whose tip alone moved is no obstacle.
-func (t target) guard(ctx context.Context) error {
-	_, err := t.Reread(ctx)
-	return err
 }

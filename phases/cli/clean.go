@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gh-review/phases"
+	"gh-review/phases/clean"
+	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/scope"
 )
 
 func cleanCommand() command {
@@ -21,8 +23,19 @@ $ gh review clean 123 --yes`,
 		flags: []flagGroup{{"WHAT TO CLEAN", targetFlags.define}, {"ANSWERS", func(f *pflag.FlagSet, in *invocation) {
 			f.BoolVarP(&in.options.Yes, "yes", "y", false, "Remove without asking")
 		}}},
-		run: func(ctx context.Context, in invocation, console *ui.Console) (int, error) {
-			return exitOK, phases.Clean(ctx, in.options.Scope, in.options.Yes, console)
-		},
+		run: runClean,
 	}
+}
+
+func runClean(ctx context.Context, in invocation, console *ui.Console) (int, error) {
+	request := in.options.Scope
+	everything := request.Target == scope.Target{} && request.Repo == "" && !request.Local()
+	targets, err := store.Targets()
+	if !everything {
+		targets, err = scope.Stored(ctx, request)
+	}
+	if err != nil {
+		return exitError, err
+	}
+	return exitOK, clean.Run(ctx, targets, clean.Options{AllClones: everything, Yes: in.options.Yes}, console)
 }

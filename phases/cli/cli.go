@@ -65,7 +65,11 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 	if len(in.batch) > 0 || in.search != "" {
 		return runBatch(ctx, in, console)
 	}
-	outcome, err := phases.Review(ctx, in.options, console)
+	review, err := phases.NewReviewer(in.options, console)
+	if err != nil {
+		return in.finish(ctx, phases.Outcome{}, schema.Review{}, err, console)
+	}
+	outcome, err := review(ctx, in.options.Scope.Target)
 	return in.finish(ctx, outcome, outcome.Review, err, console)
 }
 

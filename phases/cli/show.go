@@ -3,8 +3,9 @@ package cli
 import (
 	"context"
 
-	"gh-review/phases"
+	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/scope"
 )
 
 func showCommand() command {
@@ -24,7 +25,11 @@ $ gh review show --staged --jq '.findings[].claim'`,
 }
 
 func runShow(ctx context.Context, in invocation, console *ui.Console) (int, error) {
-	review, found, err := phases.Show(ctx, in.options.Scope, console)
+	targets, err := scope.Stored(ctx, in.options.Scope)
+	if err != nil {
+		return exitError, err
+	}
+	review, found, err := history.Newest(targets, console)
 	if err != nil {
 		return exitError, err
 	} else if !found {

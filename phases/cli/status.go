@@ -8,10 +8,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gh-review/phases"
 	"gh-review/phases/internal/english"
+	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/render"
+	"gh-review/phases/internal/status"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/scope"
 	"gh-review/schema"
 )
 
@@ -40,7 +42,7 @@ var statusFlags = flagGroup{"RESULT", func(f *pflag.FlagSet, in *invocation) {
 var causeCodes = map[schema.CauseKind]int{schema.StaleVerdict: exitStale, schema.FailedVerdict: exitRejected, schema.MissingVerdict: exitIncomplete}
 
 func runStatus(ctx context.Context, in invocation, console *ui.Console) (int, error) {
-	closing, err := phases.Status(ctx, in.options.Scope, in.strict, console)
+	closing, err := in.closing(ctx, console)
 	if err != nil {
 		return exitError, err
 	}
@@ -57,6 +59,30 @@ func runStatus(ctx context.Context, in invocation, console *ui.Console) (int, er
 	}
 	_, err = io.WriteString(console.Out(), text)
 	return code, err
+}
+
+// closing holds the stored verdict against the change as it is now.
+func (in invocation) closing(ctx context.Context, console *ui.Console) (schema.Closing, error) {
+	pinned, err := scope.Pin(ctx, in.options.Scope, console)
+	if err != nil {
+		return schema.Closing{}, err
+	}
+	folder, err := pinned.Store()
+	if err != nil {
+		return schema.Closing{}, err
+	}
+	log, err := history.Read(folder, console)
+	if err != nil {
+		return schema.Closing{}, err
+	}
+	merges, err := pinned.MergesCleanly(ctx)
+	if err != nil {
+		return schema.Closing{}, err
+	}
+	now := status.Present{Subject: pinned.Subject, Conflicts: !merges, Strict: in.strict, Unfinished: log.Unfinished()}
+	closing, err := status.Close(ctx, pinned.Repo, log.Journal(), now)
+	closing.Artifacts = folder.Dir
+	return closing, err
 }
 
 // describeClosing is for scripts, which rely on its words.

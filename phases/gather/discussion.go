@@ -12,6 +12,19 @@ import (
 	"gh-review/phases/internal/work"
 )
 
+// DiscussionWithLogs adds up to room bytes of the failing checks' logs. What cannot be read becomes a note.
+func DiscussionWithLogs(ctx context.Context, client *github.Client, pr work.PullRequest, room int, warn func(string)) (d work.Discussion, notes []string) {
+	d, err := Discussion(ctx, client, pr)
+	if err != nil {
+		return d, []string{"The pull request's discussion is unavailable: " + err.Error()}
+	}
+	d.Checks, notes = Logs(ctx, client, pr.Repository, d.Checks, room)
+	for _, note := range notes {
+		warn(note)
+	}
+	return d, notes
+}
+
 // Discussion reads what people and CI have said on a pull request, with secrets
 // masked. It returns all of it or an error, never a part.
 func Discussion(ctx context.Context, client *github.Client, pr work.PullRequest) (work.Discussion, error) {

@@ -40,6 +40,14 @@ type Outcome struct {
 	Notes      []string // sentences for the user, which come with an error too
 }
 
+// Made says, for each event, what posting it did.
+var Made = map[string]string{
+	github.Approve:        "Posted as an approval",
+	github.RequestChanges: "Posted as a request for changes",
+	github.Comment:        "Posted as a comment",
+	github.Pending:        "Left as your pending review",
+}
+
 // Tell gives the outcome's warnings, and returns the sentence for what it did, if anything.
 func (o Outcome) Tell(warn func(string), made, adopted string) []string {
 	for _, note := range o.Notes {

@@ -13,6 +13,7 @@ import (
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/sandbox"
 	"gh-review/phases/internal/testcommand"
+	"gh-review/prompts"
 )
 
 // Options is what the user asked for.
@@ -48,4 +49,20 @@ func NewRunner(ctx context.Context, options Options, configured string, head *di
 	}
 	warn("Tests run without a sandbox, so they can reach your files and the network: " + err.Error() + ".")
 	return r, nil
+}
+
+// Check refuses options that would do nothing.
+func (o Options) Check() error {
+	if !o.Enabled && (o.Command != "" || o.Timeout > 0) {
+		return errors.New("--test-command and --test-timeout need --reproduce")
+	}
+	return nil
+}
+
+// Inputs is what the options add to a review's fingerprint.
+func (o Options) Inputs(configured string) []string {
+	if !o.Enabled {
+		return nil
+	}
+	return []string{prompts.Text("reproducer"), prompts.Text("roles/tested"), cmp.Or(o.Command, configured)}
 }

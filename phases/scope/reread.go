@@ -122,3 +122,41 @@ func (p Pinned) FetchCommit(ctx context.Context, id string) bool {
 
 // objectID keeps an id that was read from a comment from acting as a refspec.
 var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// Guard fails if the change has moved. A base whose tip alone moved is no obstacle.
+func (p Pinned) Guard(ctx context.Context) error {
+	_, err := p.Reread(ctx)
+	return err
+}
+
+// BaseMoved means that the base is no longer the one that the gates were told of.
+type BaseMoved struct{ Now schema.Subject }
+
+func (BaseMoved) Error() string { return "the base branch keeps moving under the gates" }
+
+// GuardBase is Guard for a decision that also depends on the base's tip.
+func (p Pinned) GuardBase(ctx context.Context) error {
+	now, err := p.Reread(ctx)
+	if err == nil && now.Base != p.Subject.Base {
+		return BaseMoved{now}
+	}
+	return err
+}
+
+// Rebind returns the subject as it is now, if findings made against an earlier tip of the base still hold for it.
+func (p Pinned) Rebind(ctx context.Context, reviewed schema.Subject) (schema.Subject, error) {
+	now, err := p.Reread(ctx)
+	if err == nil && now.Base != reviewed.Base {
+		err = p.At(now).RequireMerge(ctx)
+	}
+	if err != nil {
+		return reviewed, err
+	}
+	return now, nil
+}
+
+// Moved reports whether an error says that the change is no longer the pinned one.
+func Moved(err error) bool {
+	_, baseMoved := errors.AsType[BaseMoved](err)
+	return baseMoved || errors.Is(err, ErrHeadMoved) || errors.Is(err, ErrMergeBaseMoved) || errors.Is(err, ErrConflict)
+}

@@ -3,10 +3,20 @@ package scope
 import (
 	"context"
 	"fmt"
+
+	"gh-review/phases/internal/ui"
 )
 
 // CheckOut leaves the head in a worktree, for the user to look at.
-func (p Pinned) CheckOut(ctx context.Context, dir string) error {
+func (p Pinned) CheckOut(ctx context.Context, dir string, console *ui.Console) {
+	if err := p.checkOut(ctx, dir); err != nil {
+		console.Warn(fmt.Sprintf("The worktree %s is not at the reviewed head: %v.", dir, err))
+		return
+	}
+	console.Info("Worktree: " + dir)
+}
+
+func (p Pinned) checkOut(ctx context.Context, dir string) error {
 	if !p.Subject.InProgress() {
 		return p.Repo.Checkout(ctx, dir, p.Subject.Head)
 	}
