@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"gh-review/phases/gate"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/internal/work"
@@ -73,9 +74,7 @@ func amend(ctx context.Context, c prepared, record schema.Record, dismissed sche
 	review := c.withFindings(before, refine.Dismiss(before.Findings, []schema.Memory{dismissed}, before.Run.Threshold))
 	review.Untriaged = cmp.Or(review.Untriaged, before.Verdict)
 	if c.wantsGates() && review.Verdict.Unreserved() && !before.Verdict.Unreserved() {
-		owed := schema.Gap{Kind: schema.GateFailed, Step: "The plan and architecture checks", Detail: "They have yet to run: review it again."}
-		review.Coverage.Gaps = slices.Concat(review.Coverage.Gaps, []schema.Gap{owed})
-		review = c.decide(review)
+		review = c.decide(gate.Unrun(review))
 	}
 	record.Review = review
 	_, err := c.log.Keep(ctx, c.Repo, record)

@@ -122,10 +122,11 @@ func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 		outcome, err := endWithoutModels(ctx, c)
 		return c, outcome, err
 	}
-	client, err := begin(c)
+	resume, err := c.log.Begin(c.Subject, c.dossier.Chunks, !c.Fresh && !c.isFixBranch, c.console)
 	if err != nil {
 		return c, Outcome{}, err
 	}
+	client := c.client.WithStore(c.replies, resume && !c.Fresh)
 	j, err := judge(ctx, c, client)
 	if err != nil {
 		outcome, err := staleOr(c, unfinished(c, j), err)

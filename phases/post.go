@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/llm"
@@ -80,9 +79,8 @@ func markReady(ctx context.Context, c prepared, review schema.Review) (publish.O
 		return publish.Outcome{}, err
 	}
 	ready, err := publish.Ready(ctx, c.GitHub, c.PullRequest.Repository, review, c.config.Project, publish.Options{Guard: guard})
-	recorded := slices.ContainsFunc(c.log.Journal(), func(e schema.Event) bool { return e.Ready != nil && e.Subject.Head == review.Subject.Head })
-	if err != nil || recorded {
+	if err != nil {
 		return ready, err
 	}
-	return ready, c.log.Append(schema.Event{Subject: review.Subject, Ready: &schema.Handoff{URL: ready.URL}})
+	return ready, c.log.KeepHandoff(review.Subject, ready.URL)
 }

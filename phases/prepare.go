@@ -11,7 +11,6 @@ import (
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/history"
-	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/lookup"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
@@ -166,20 +165,7 @@ func replay(c prepared) (schema.Record, bool) {
 	if !c.isFixBranch {
 		c.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
 	}
-	record.Review = c.withCurrentChecks(record.Review)
+	record.Review = gather.WithCurrentChecks(record.Review, c.dossier.Discussion, c.console.Info)
 	record.Review.Artifacts = c.log.Target.Dir
 	return record, true
-}
-
-// begin marks the start of model calls, so that a full disk is found before anything is paid for.
-func begin(c prepared) (_ *llm.Client, err error) {
-	reuse := !c.Fresh
-	subject, interrupted := c.log.Journal().Interrupted()
-	if reuse && interrupted && subject.Head == c.Subject.Head && !c.isFixBranch {
-		if reuse, err = c.console.Confirm("Resume the interrupted review of this revision?", true); err != nil {
-			return nil, err
-		}
-	}
-	err = c.log.Append(schema.Event{Subject: c.Subject, Started: &schema.Start{Chunks: c.dossier.Chunks}})
-	return c.client.WithStore(c.replies, reuse), err
 }

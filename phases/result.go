@@ -8,7 +8,6 @@ import (
 	"gh-review/phases/checklist"
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/compose"
-	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/plan"
 	"gh-review/phases/refine"
@@ -102,27 +101,16 @@ func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
 	return outcome, c.log.WriteReport(outcome.Review)
 }
 
-// planned adds the calls that a run would make, and what they would cost.
+// planned is the result of a dry run.
 func planned(c prepared, review schema.Review) schema.Review {
 	if c.noModel != nil {
 		c.roles = llm.DefaultRoles()
 	}
-	all := certainCalls(c)
-	calls := slices.DeleteFunc(slices.Clone(all), func(call llm.Call) bool { return !c.Fresh && call.StoredIn(c.replies) })
-	var notes []string
-	if stored := len(all) - len(calls); stored > 0 {
-		notes = append(notes, english.Count(stored, "more call")+" would be answered from the store.")
-	}
-	notes = append(notes, "The checklist and adjudication each add a call if there is anything to check.")
-	if c.Reproduce.Enabled {
-		notes = append(notes, "--reproduce adds a call for each serious finding, up to five, and one more for a test that needs a repair.")
-	}
+	stored := func(call llm.Call) bool { return !c.Fresh && call.StoredIn(c.replies) }
+	run := plan.Run{Calls: certainCalls(c), Stored: stored, Reproduce: c.Reproduce.Enabled}
 	if c.wantsGates() {
-		for _, which := range []schema.Gate{schema.Planner, schema.Architect} {
-			calls = append(calls, gate.Call(which, c.gateEvidence(review), c.roles.Adjudicator))
-		}
+		evidence := c.gateEvidence(review)
+		run.Gates = []llm.Call{gate.Call(schema.Planner, evidence, c.roles.Adjudicator), gate.Call(schema.Architect, evidence, c.roles.Adjudicator)}
 	}
-	review.Run.Planned, review.Run.Estimate = llm.Estimate(calls, llm.UsualReplyTokens)
-	review.Run.Notes = slices.Concat(review.Run.Notes, notes)
-	return verdict.Withhold(review, schema.Planned, "no model was called")
+	return verdict.Withhold(plan.Estimate(review, run), schema.Planned, "no model was called")
 }

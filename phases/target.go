@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"gh-review/phases/gather"
@@ -111,17 +110,4 @@ func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onG
 		found.Decisions[i].Source = pinned.Subject.Label()
 	}
 	return found
-}
-
-// withCurrentChecks brings a stored review up to date with CI, which may have finished since.
-func (c prepared) withCurrentChecks(review schema.Review) schema.Review {
-	discussion := c.dossier.Discussion
-	isNews := func(check work.CheckRun) bool {
-		return check.Log != "" && !slices.Contains(review.FailingChecks, check.Name)
-	}
-	if slices.ContainsFunc(discussion.Checks, isNews) {
-		c.console.Info("CI has failed since that review. With --fresh, the reviewers read its log.")
-	}
-	review.FailingChecks = discussion.FailingChecks()
-	return review
 }

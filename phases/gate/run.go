@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/diff"
@@ -45,6 +46,13 @@ func Owed(journal work.Journal, subject schema.Subject) bool {
 	}
 	last := decisions[len(decisions)-1]
 	return !last.Passes() && last.Head != subject.Head
+}
+
+// Unrun marks a review that became an approval without passing the gates.
+func Unrun(review schema.Review) schema.Review {
+	owed := schema.Gap{Kind: schema.GateFailed, Step: "The plan and architecture checks", Detail: "They have yet to run: review it again."}
+	review.Coverage.Gaps = slices.Concat(review.Coverage.Gaps, []schema.Gap{owed})
+	return review
 }
 
 var steps = map[schema.Gate]string{schema.Planner: "Checking the change against its plan", schema.Architect: "Checking the change against the architecture"}

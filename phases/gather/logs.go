@@ -13,6 +13,7 @@ import (
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/work"
+	"gh-review/schema"
 )
 
 const (
@@ -104,4 +105,16 @@ func unreadLogs(checks []work.CheckRun, errs []error) []string {
 	}
 	slices.Sort(warnings)
 	return warnings
+}
+
+// WithCurrentChecks brings a stored review up to date with CI, which may have finished since.
+func WithCurrentChecks(review schema.Review, discussion work.Discussion, tell func(string)) schema.Review {
+	isNews := func(check work.CheckRun) bool {
+		return check.Log != "" && !slices.Contains(review.FailingChecks, check.Name)
+	}
+	if slices.ContainsFunc(discussion.Checks, isNews) {
+		tell("CI has failed since that review. With --fresh, the reviewers read its log.")
+	}
+	review.FailingChecks = discussion.FailingChecks()
+	return review
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"gh-review/phases/internal/ui"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
@@ -52,4 +53,24 @@ func Owners(journal work.Journal, subject schema.Subject) map[string]string {
 		}
 	}
 	return owners
+}
+
+// Begin marks the start of model calls, so that a full disk is found before anything is paid for.
+// It reports whether stored replies are to be used, which it asks if a run of this head was interrupted.
+func (l *Log) Begin(subject schema.Subject, chunks []schema.Chunk, mayAsk bool, console *ui.Console) (resume bool, err error) {
+	resume = true
+	if last, interrupted := l.Journal().Interrupted(); mayAsk && interrupted && last.Head == subject.Head {
+		if resume, err = console.Confirm("Resume the interrupted review of this revision?", true); err != nil {
+			return false, err
+		}
+	}
+	return resume, l.Append(schema.Event{Subject: subject, Started: &schema.Start{Chunks: chunks}})
+}
+
+// KeepHandoff stores that a head was marked ready, once.
+func (l *Log) KeepHandoff(subject schema.Subject, url string) error {
+	if slices.ContainsFunc(l.Journal(), func(e schema.Event) bool { return e.Ready != nil && e.Subject.Head == subject.Head }) {
+		return nil
+	}
+	return l.Append(schema.Event{Subject: subject, Ready: &schema.Handoff{URL: url}})
 }
