@@ -94,7 +94,7 @@ func refined(ctx context.Context, c prepared, j judged) (judged, error) {
 	sightings := refine.WithUnheard(j.sightings, earlier.Unheard)
 	files, err := c.head.Files(ctx, j.dossier.Change, refine.Paths(sightings))
 	findings := refine.Findings(j.dossier, files, sightings)
-	j.findings = refine.Dismiss(j.recheck().Carry(findings), j.dossier.Memories, c.threshold)
+	j.findings = refine.Dismiss(c.recheck(j).Carry(findings), j.dossier.Memories, c.threshold)
 	j.reports = work.Reports(sightings, earlier.Standing)
 	return j, err
 }
@@ -119,7 +119,7 @@ func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j j
 	c.console.Step("Checking the findings")
 	findings, gaps := c.adjudicator(client, j.dossier).Run(ctx, j.findings)
 	j.items, findings = checklist.Reconcile(j.items, findings)
-	j.findings, j.fixed = j.recheck().Settle(findings)
+	j.findings, j.fixed = c.recheck(j).Settle(findings)
 	j.gaps = slices.Concat(j.gaps, gaps, c.lookUps.Gaps())
 	return j, nil
 }
@@ -149,4 +149,6 @@ func (c prepared) adjudicator(client *llm.Client, d work.Dossier) adjudicate.Jud
 
 func (j judged) entries() []checklist.Entry { return checklist.Build(j.dossier, j.brief.Checklist) }
 
-func (j judged) recheck() refine.Recheck { return refine.Recheck{Dossier: j.dossier, Items: j.items} }
+func (c prepared) recheck(j judged) refine.Recheck {
+	return refine.Recheck{Dossier: j.dossier, Items: j.items, Threshold: c.threshold}
+}

@@ -114,7 +114,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 	if err != nil {
 		return c, err
 	}
-	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, refine.Unquoted(c.dossier.Earlier.Standing))
+	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, c.recheck(c.judged).Unquoted())
 	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, reproduce.Outdated(c.dossier.Earlier.Standing))
 	c.dossier.Earlier.Standing = refine.Dismiss(c.dossier.Earlier.Standing, c.dossier.Memories, c.threshold)
 	c.judged, err = refined(ctx, c, c.judged)

@@ -70,7 +70,7 @@ func finished(ctx context.Context, c prepared, j judged) schema.Review {
 
 // unfinished is what was found before the adjudicator was asked. That is never a verdict.
 func unfinished(c prepared, j judged) schema.Review {
-	j.findings, j.fixed = j.recheck().Settle(adjudicate.Unheard(j.findings, c.threshold))
+	j.findings, j.fixed = c.recheck(j).Settle(adjudicate.Unheard(j.findings, c.threshold))
 	j.items = checklist.Items(j.entries())
 	review := draft(c, j)
 	review.Gates = gate.InForce(c.log.Journal(), c.Subject)

@@ -12,8 +12,6 @@ import (
 )
 
 var (
-	// leftOfText is what masking leaves of a comment, or of a string that stands alone.
-	leftOfText = regexp.MustCompile(`^\s*([rRuU]?("""|'''))?\s*("""|''')?\s*$`)
 	// commentLine serves for the languages that have no outline.
 	commentLine = regexp.MustCompile(`^\s*(#+(\s|$)|//|--\s|;|/\*.*\*/\s*$|<!--.*-->\s*$|$)`)
 	// directive is a comment that a tool obeys.
@@ -45,11 +43,12 @@ func (j Judge) proseOf(ctx context.Context, f schema.Finding, ruling schema.Ruli
 
 // textIn reports whether some lines hold only comments, and whether they hold a comment or a string at all.
 func textIn(path string, lines []string, span work.Span) (only, some bool) {
-	masked, only := outline.Mask(path, lines), true
+	masked, commentary := outline.Mask(path, lines), outline.Commentary(path, lines)
+	only = true
 	for i := span.First - 1; i < span.Last; i++ {
 		isText := commentLine.MatchString(lines[i])
-		if outline.Family(path) != "" {
-			isText = leftOfText.MatchString(masked[i])
+		if commentary != nil {
+			isText = commentary[i]
 		}
 		only = only && isText && !directive.MatchString(lines[i])
 		some = some || masked[i] != lines[i] || strings.ContainsAny(lines[i], `"'#`)

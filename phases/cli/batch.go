@@ -185,7 +185,7 @@ func printError(line batchLine, needsKey bool, earlier []batchLine, console *ui.
 	}
 	console.Fail(line.Target + ": " + line.Error)
 	if needsKey {
-		console.Info("Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model.")
+		console.Info(withoutKey)
 	}
 }
 

@@ -61,6 +61,8 @@ func errorCode(err error) int {
 	return exitError
 }
 
+const withoutKey = "Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model."
+
 func runReview(ctx context.Context, in invocation, console *ui.Console) (int, error) {
 	if len(in.batch) > 0 || in.search != "" {
 		return runBatch(ctx, in, console)
@@ -111,7 +113,7 @@ func (in invocation) askForKey(ctx context.Context, outcome phases.Outcome, code
 	}
 	console.Close()
 	console.Fail(cause)
-	console.Info("Or run `gh review setup` to use a logged-in agent (claude, copilot) or a local model.")
+	console.Info(withoutKey)
 	return code, err
 }
 

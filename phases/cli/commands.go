@@ -37,7 +37,7 @@ func commands() []command {
 none, it is the current branch's pull request, or else the branch itself.
 Nothing is written to GitHub without --post.
 
-To choose a model, export ANTHROPIC_API_KEY, OPENAI_API_KEY or
+To choose a model, export ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or
 OPENROUTER_API_KEY, or name one in GH_REVIEW_MODEL.`,
 		examples: `$ gh review 123                 # review a pull request
 $ gh review 123 --post          # and record the verdict on GitHub

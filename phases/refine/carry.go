@@ -12,8 +12,9 @@ import (
 
 // Recheck is the earlier findings, and what was learned about them at this revision.
 type Recheck struct {
-	Dossier work.Dossier
-	Items   []schema.Item
+	Dossier   work.Dossier
+	Items     []schema.Item
+	Threshold schema.Severity // of this run, which may be stricter than the earlier one
 }
 
 // outcome is what the re-check makes of an earlier finding.
@@ -36,7 +37,7 @@ func (r Recheck) outcomeOf(earlier schema.Finding) (outcome, string) {
 		return cleared, "The mechanical check no longer finds it."
 	case at < 0 || r.Items[at].Result != schema.Pass:
 		return open, ""
-	case mayBlock(earlier) && (earlier.Line > 0 || r.Dossier.Earlier.Untouched[earlier.Path]), earlier.Reproduction.Ran():
+	case r.mayBlock(earlier) && (earlier.Line > 0 || r.Dossier.Earlier.Untouched[earlier.Path]), earlier.Reproduction.Ran():
 		return disputed, r.Items[at].Evidence
 	}
 	return cleared, r.Items[at].Evidence
@@ -44,9 +45,14 @@ func (r Recheck) outcomeOf(earlier schema.Finding) (outcome, string) {
 
 func mayBlock(f schema.Finding) bool { return f.Blocking || f.Severity == schema.Critical }
 
+func (r Recheck) mayBlock(f schema.Finding) bool {
+	return mayBlock(f) || f.Severity.AtLeast(cmp.Or(r.Threshold, schema.Critical))
+}
+
 // Unquoted lists the files of the blockers whose code cannot be followed, because their quote was never found.
-func Unquoted(earlier []schema.Finding) []string {
-	return PathsOf(slices.DeleteFunc(slices.Clone(earlier), func(f schema.Finding) bool { return !mayBlock(f) || f.Line > 0 || f.Requirement != "" }))
+func (r Recheck) Unquoted() []string {
+	earlier := slices.Clone(r.Dossier.Earlier.Standing)
+	return PathsOf(slices.DeleteFunc(earlier, func(f schema.Finding) bool { return !r.mayBlock(f) || f.Line > 0 || f.Requirement != "" }))
 }
 
 // Carry adds the earlier findings that are not cleared. One that was made again

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"gh-review/phases/internal/outline"
 	"gh-review/phases/internal/similar"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -27,7 +28,11 @@ func Relocate(d work.Dossier, files map[string]work.File, earlier []schema.Findi
 	chunks := d.ChunkIDs()
 	moved := make([]schema.Finding, len(earlier))
 	for i, f := range earlier {
-		f = locator.put(f, schema.Observation{Path: f.Path, Line: f.Line, Side: f.Side, Quote: f.Quote})
+		was := schema.Observation{Path: f.Path, Line: f.Line, Side: f.Side, Quote: f.Quote}
+		if _, _, found := locator.locate(was); !found && f.Serious() && f.Prose != schema.Inert && f.Prose != schema.Shipped {
+			was.Quote = outline.WithoutComments(f.Path, f.Quote) // to edit a comment mends no code
+		}
+		f = locator.put(f, was)
 		f.Chunk, f.History, f.Items = chunks[f.Path], schema.StillOpen, nil
 		f.Heard = ""
 		if f.Ruling == schema.Uncertain && f.Reason == work.NotHeard {

@@ -37,6 +37,7 @@ func (r reading) then(next reading) reading {
 type reader struct {
 	client  *llm.Client
 	dossier work.Dossier
+	raise   func([]work.Sighting)
 }
 
 func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
@@ -56,6 +57,7 @@ func (r reader) readWithSecondPass(ctx context.Context, a assignment) reading {
 // read makes the call, or several smaller ones if it does not fit the model.
 func (r reader) read(ctx context.Context, a assignment) reading {
 	call := a.call()
+	call.Interim = func(content string) { r.raise(a.sightings(salvaged([]string{content})...)) }
 	total := reading{err: fmt.Errorf("%w: choose one with a larger context", llm.ErrTooLarge)}
 	if _, divisible := halves(a.files); call.Prompt.Size() <= a.model.PromptBytes() || !divisible {
 		total = a.understand(llm.Converse[schema.Findings](ctx, r.client, call, nil))

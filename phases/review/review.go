@@ -29,7 +29,7 @@ type Result struct {
 
 // Run asks the reviewers side by side.
 func Run(ctx context.Context, client *llm.Client, d work.Dossier, panel Panel) Result {
-	r := reader{client, d}
+	r := reader{client, d, panel.Raise}
 	assignments := panel.assign(d)
 	readings := make([]reading, len(assignments))
 	// Each model has a queue of its own, so that one that is rate-limited holds up no other.

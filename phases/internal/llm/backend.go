@@ -52,6 +52,7 @@ type request struct {
 	described  bool   // a message spells the schema out
 	room       int    // tokens for the reply
 	begun      func() // called for each piece of a streamed answer
+	interim    func(content string)
 }
 
 // followedBy appends a reply and the answer to it. Earlier messages never change, so that providers can cache them.

@@ -27,6 +27,8 @@ type Call struct {
 	Prompt                 work.Prompt
 	// LookUp serves a reply's needs. Without it, the first reply is final.
 	LookUp LookUp
+	// Interim, if set, gets each new reply after which the model is asked again: the run may not live to see the last.
+	Interim func(content string)
 	// Long gives the reply all the room that there is, from the first request on.
 	Long bool
 }
@@ -98,6 +100,7 @@ func Converse[R schema.Reply](ctx context.Context, c *Client, call Call, sense f
 		}
 		exchange.Provisional = append(exchange.Provisional, reply)
 		if !stored {
+			req.interim(t.content)
 			c.observer.CallReading(req.name, needsOf(reply))
 		}
 		served := call.LookUp(ctx, work.Needs{Call: req.name, Needs: needsOf(reply), Last: lookUps+1 == mostLookUps, Bytes: call.spareBytes() / mostLookUps})
@@ -132,6 +135,10 @@ func (c Call) request(schemaName string) (request, error) {
 		schemaName: schemaName,
 		schema:     compact.Bytes(),
 		room:       c.Model.firstRoom(),
+		interim:    func(string) {},
+	}
+	if c.Interim != nil {
+		req.interim = c.Interim
 	}
 	if len(c.Prompt.Images) > 0 && c.Model.seesImages() {
 		req.messages[0].images = c.Prompt.Images
@@ -195,6 +202,7 @@ func (c *Client) askUntilAccepted(ctx context.Context, req request, accept func(
 		if attempt == maxAttempts {
 			return req, t, fmt.Errorf("%s gave no usable reply in %d attempts (%w); try again or choose another --model", m, maxAttempts, problem)
 		}
+		req.interim(t.reply.text)
 		c.observer.CallWaiting(req.name, fmt.Sprintf("%v; asking again", problem))
 	}
 }
