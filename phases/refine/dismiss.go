@@ -47,7 +47,9 @@ func covered(findings []schema.Finding, dismissed schema.Finding) int {
 		score := words[0].Cosine(words[1])
 		// A defect is rarely described alike twice. One that is known under another id is a neighbour, though.
 		reworded := f.ID == dismissed.ID || f.History == schema.Fresh && f.Kind == dismissed.Kind && similar.Squash(f.Quote) == similar.Squash(dismissed.Quote)
-		if reworded && dismissed.Severity.AtLeast(f.Severity) {
+		// A critical claim that shares no word with the dismissed one is left to the adjudicator.
+		unrelated := f.Severity == schema.Critical && score == 0
+		if reworded && !unrelated && dismissed.Severity.AtLeast(f.Severity) {
 			score += sameAsBefore
 		}
 		if f.Claim == dismissed.Claim && f.ID == dismissed.ID {
