@@ -19,7 +19,7 @@ var modelFlags = flagGroup{"MODELS", func(f *pflag.FlagSet, in *invocation) {
 
 var limitFlags = flagGroup{"LIMITS", func(f *pflag.FlagSet, in *invocation) {
 	l := &in.options.Limits
-	f.StringVar(&in.options.Effort, "effort", "", "Have models reason at `LEVEL`: low, medium, high, xhigh or max")
+	f.StringVar(&in.options.Effort, "effort", "", "Have models reason at `LEVEL`: none, minimal, low, medium, high, xhigh or max")
 	f.Func("max-cost", "Stop before new calls cost more than `USD`", positive(&l.MaxCost, parseUSD, "an amount above 0, such as 2.50"))
 	f.Func("max-tokens", "Stop before new calls use more than `N` tokens (default 4000000)", positive(&l.MaxTokens, strconv.Atoi, "a whole number above 0, such as 500000"))
 	f.Func("timeout", "Wait `DURATION` for each reply (default 10m)", positive(&l.Timeout, time.ParseDuration, "a duration above 0, such as 90s or 5m"))
