@@ -6,11 +6,12 @@ import (
 	"gh-review/phases/ask"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/refine"
+	"gh-review/phases/settings"
 	"gh-review/schema"
 )
 
 // Ask answers a question about a change, and about its stored finding if id is not empty.
-func Ask(ctx context.Context, options Options, question, id string, console *ui.Console) (schema.Asked, error) {
+func Ask(ctx context.Context, options settings.Options, question, id string, console *ui.Console) (schema.Asked, error) {
 	options.DryRun = true // no review is made, so it takes no lock and adds nothing to the journal
 	c, err := settleAndStart(ctx, options, console)
 	if err != nil {
@@ -32,10 +33,10 @@ func Ask(ctx context.Context, options Options, question, id string, console *ui.
 }
 
 func (c prepared) answer(ctx context.Context, question string, finding *schema.Finding) (schema.Asked, error) {
-	if c.noModel != nil {
-		return schema.Asked{}, c.noModel
+	if c.WhyNoModel != nil {
+		return schema.Asked{}, c.WhyNoModel
 	}
-	c.console.Step("Answering")
-	answerer := ask.Answerer{Client: c.client, Model: c.roles.First, Dossier: c.dossier, Head: c.head, Private: c.private, Warn: c.console.Warn}
+	c.Console.Step("Answering")
+	answerer := ask.Answerer{Client: c.Client, Model: c.Roles.First, Dossier: c.dossier, Head: c.head, Private: c.private, Warn: c.Console.Warn}
 	return answerer.Answer(ctx, question, finding)
 }

@@ -28,13 +28,13 @@ func heedPeople(ctx context.Context, c prepared, client *llm.Client, review sche
 	if len(appeals) == 0 {
 		return review, nil
 	}
-	c.console.Step("Weighing the replies")
-	findings, err := review.Findings, c.noModel
+	c.Console.Step("Weighing the replies")
+	findings, err := review.Findings, c.WhyNoModel
 	if err == nil {
 		findings, err = c.adjudicator(client, c.dossier).Rehear(ctx, findings, appeals)
 	}
 	if err != nil && ctx.Err() == nil {
-		c.console.Warn(fmt.Sprintf("A reply is left for the next run, and its finding stands: %v.", err))
+		c.Console.Warn(fmt.Sprintf("A reply is left for the next run, and its finding stands: %v.", err))
 	}
 	return c.withFindings(review, findings), cmp.Or(ctx.Err(), client.StoreError())
 }
@@ -50,11 +50,11 @@ func triageFindings(ctx context.Context, c prepared, record schema.Record) (sche
 	if !c.Triage || record.Review.Status != schema.Complete {
 		return record.Review, nil
 	}
-	record.Review.Usage = c.client.Usage()
+	record.Review.Usage = c.Client.Usage()
 	if err := keep(ctx, c, record); err != nil {
 		return record.Review, err
 	}
-	return triage.Run(ctx, c.console, record.Review, c.answer, func(review schema.Review, changed schema.Finding) (schema.Review, error) {
+	return triage.Run(ctx, c.Console, record.Review, c.answer, func(review schema.Review, changed schema.Finding) (schema.Review, error) {
 		record.Review = c.decide(review)
 		if changed.Triage.Dropped {
 			if err := c.memory.Add(schema.WasDropped, changed); err != nil {
@@ -70,7 +70,7 @@ func (c prepared) wantsGates() bool {
 }
 
 func (c prepared) gateEvidence(review schema.Review) compose.GateEvidence {
-	return compose.GateEvidence{Dossier: c.dossier, Review: review, Plan: c.plan, Architecture: c.architecture}
+	return compose.GateEvidence{Dossier: c.dossier, Review: review, Plan: c.PlanText, Architecture: c.ArchitectureText}
 }
 
 // passGates returns the review with the gates' decisions that are in force.
@@ -82,7 +82,7 @@ func passGates(ctx context.Context, c prepared, client *llm.Client, review schem
 		if err := pinned.RequireMerge(ctx); err != nil {
 			return review, err
 		}
-		runner := gate.Runner{Log: c.log, Console: c.console, Fresh: c.Fresh, Guard: pinned.GuardBase, Ask: gateAsker(c, client)}
+		runner := gate.Runner{Log: c.log, Console: c.Console, Fresh: c.Fresh, Guard: pinned.GuardBase, Ask: gateAsker(c, client)}
 		gaps, err := runner.Run(ctx, c.gateEvidence(review))
 		if err := cmp.Or(err, client.StoreError()); err != nil {
 			return review, err
@@ -96,15 +96,15 @@ func passGates(ctx context.Context, c prepared, client *llm.Client, review schem
 // gateAsker reads the pull request's evidence anew for each gate, and asks nothing on part of it.
 func gateAsker(c prepared, client *llm.Client) gate.Asker {
 	return func(ctx context.Context, which schema.Gate, evidence compose.GateEvidence) (decision schema.GateResult, err error) {
-		if c.noModel != nil {
-			return decision, c.noModel
+		if c.WhyNoModel != nil {
+			return decision, c.WhyNoModel
 		}
 		if c.PullRequest != nil {
 			if evidence.Dossier.Discussion, err = gather.Discussion(ctx, c.GitHub, *c.PullRequest); err != nil {
 				return decision, fmt.Errorf("the pull request's evidence is incomplete: %w", err)
 			}
 		}
-		decision, err = gate.Ask(ctx, client, which, evidence, c.roles.Adjudicator)
+		decision, err = gate.Ask(ctx, client, which, evidence, c.Roles.Adjudicator)
 		// The journal keeps a decision apart from any review.
 		return c.decide(schema.Review{Gates: []schema.GateResult{decision}}).Gates[0], err
 	}
@@ -112,11 +112,11 @@ func gateAsker(c prepared, client *llm.Client) gate.Asker {
 
 // withUsage adds what the calls consumed, and what stopped any for good.
 func withUsage(c prepared, review schema.Review) schema.Review {
-	if reused := c.client.Reused(); reused > 0 {
-		c.console.Info(english.Count(reused, "call") + " answered from an earlier run, at no cost.")
+	if reused := c.Client.Reused(); reused > 0 {
+		c.Console.Info(english.Count(reused, "call") + " answered from an earlier run, at no cost.")
 	}
-	review.Usage = c.client.Usage()
-	review.Coverage.Gaps = slices.Concat(c.client.Gaps(), review.Coverage.Gaps)
+	review.Usage = c.Client.Usage()
+	review.Coverage.Gaps = slices.Concat(c.Client.Gaps(), review.Coverage.Gaps)
 	return c.decide(review)
 }
 

@@ -13,7 +13,7 @@ import (
 	"gh-review/phases/learn"
 	"gh-review/phases/publish"
 	"gh-review/phases/refine"
-	"gh-review/phases/scope"
+	"gh-review/phases/settings"
 	"gh-review/schema"
 )
 
@@ -25,8 +25,8 @@ type Dismissal struct {
 
 // Dismiss drops a finding in every scope of the repository, and decides the stored review again. It calls no model.
 // The outcome has no review if none is stored.
-func Dismiss(ctx context.Context, request scope.Request, d Dismissal, console *ui.Console) (Outcome, error) {
-	c, err := settleAndStart(ctx, Options{Scope: request}, console)
+func Dismiss(ctx context.Context, request work.Scope, d Dismissal, console *ui.Console) (Outcome, error) {
+	c, err := settleAndStart(ctx, settings.Options{Scope: request}, console)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/refine"
+	"gh-review/phases/settings"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
@@ -23,7 +24,7 @@ type FixOutcome struct {
 }
 
 // Fix reviews a change, and hands it to the fix loop with the means to review again.
-func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Console) (FixOutcome, error) {
+func Fix(ctx context.Context, options settings.Options, fixing FixOptions, console *ui.Console) (FixOutcome, error) {
 	c, err := settleAndStart(ctx, options, console)
 	if err != nil {
 		return FixOutcome{}, err
@@ -49,7 +50,7 @@ func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Co
 	}
 	done, err := job.Deliver(ctx, fixed, state)
 	fixed.Fix = job.Report(ctx, state, len(done) > 0)
-	fixed.Usage = c.client.Usage()
+	fixed.Usage = c.Client.Usage()
 	outcome := FixOutcome{Outcome: Outcome{Review: c.decide(fixed), Done: done}}
 	outcome.Current = outcome.Review
 	if len(done) == 0 && state.Head != state.Origin {
@@ -64,7 +65,7 @@ func Fix(ctx context.Context, options Options, fixing FixOptions, console *ui.Co
 func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
 	return fix.Reviewed{
 		Review: review, Log: c.log,
-		Fixer: fix.Fixer{Client: c.client.WithStore(c.replies, true), Model: c.roles.First, Dossier: c.dossier, Head: c.head, LookUp: c.lookUps.Serve},
+		Fixer: fix.Fixer{Client: c.Client.WithStore(c.replies, true), Model: c.Roles.First, Dossier: c.dossier, Head: c.head, LookUp: c.lookUps.Serve},
 		Shadow: func(ctx context.Context, at fix.Revision, approved schema.Review, pick fix.Picker) (schema.Review, error) {
 			second, err := reviewBlind(ctx, origin, at)
 			if err != nil {
@@ -84,9 +85,9 @@ func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
 	}
 }
 
-// onFixBranch gives a commit of the fix branch the origin's settings, criteria and stored replies, and a journal of its own.
-func onFixBranch(origin prepared, at fix.Revision, log *history.Log) (settings, target) {
-	s, t := origin.settings, origin.target
+// onFixBranch gives a commit of the fix branch the origin's settings.Settings, criteria and stored replies, and a journal of its own.
+func onFixBranch(origin prepared, at fix.Revision, log *history.Log) (settings.Settings, target) {
+	s, t := origin.Settings, origin.target
 	s.Fresh, s.Yes = false, true
 	s.Focus = slices.Concat(s.Focus, at.Focus)
 	s.Gates = s.Gates || gate.Owed(origin.log.Journal(), schema.Subject{Head: at.Commit})
@@ -102,7 +103,7 @@ func onFixBranch(origin prepared, at fix.Revision, log *history.Log) (settings, 
 
 // reviewFixes reviews a commit of the fix branch as a correction of the origin.
 func reviewFixes(ctx context.Context, origin prepared, at fix.Revision) (fix.Reviewed, error) {
-	log, err := history.Open(ctx, origin.log.Target.Fixes(at.Lineage), origin.console)
+	log, err := history.Open(ctx, origin.log.Target.Fixes(at.Lineage), origin.Console)
 	if err != nil {
 		return fix.Reviewed{}, err
 	}
@@ -121,7 +122,7 @@ func reviewFixes(ctx context.Context, origin prepared, at fix.Revision) (fix.Rev
 
 // reviewBlind reviews a commit with no earlier conclusion, and none of the stored replies.
 func reviewBlind(ctx context.Context, origin prepared, at fix.Revision) (schema.Review, error) {
-	log, err := history.Open(ctx, origin.log.Target.Shadow(at.Commit), origin.console)
+	log, err := history.Open(ctx, origin.log.Target.Shadow(at.Commit), origin.Console)
 	if err != nil {
 		return schema.Review{}, err
 	}
@@ -133,6 +134,6 @@ func reviewBlind(ctx context.Context, origin prepared, at fix.Revision) (schema.
 	if err != nil {
 		return schema.Review{}, err
 	}
-	j, err := judge(ctx, c, c.client.WithStore(c.replies, true))
+	j, err := judge(ctx, c, c.Client.WithStore(c.replies, true))
 	return finished(ctx, c, j), err
 }

@@ -37,8 +37,8 @@ func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (j
 	if !j.dossier.Depth.Brief {
 		return j, nil
 	}
-	c.console.Step("Reading the change")
-	brief, gaps := checklist.Brief(ctx, client, j.dossier, c.roles.First)
+	c.Console.Step("Reading the change")
+	brief, gaps := checklist.Brief(ctx, client, j.dossier, c.Roles.First)
 	premises, doubts := checklist.Premises(j.dossier.Trace.Premises, brief)
 	j.brief = brief
 	j.dossier.Summary = brief.Summary
@@ -51,7 +51,7 @@ func readBrief(ctx context.Context, c prepared, client *llm.Client, j judged) (j
 }
 
 func reviewAndCheck(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
-	c.console.Step("Reviewing")
+	c.Console.Step("Reviewing")
 	var reviewed review.Result
 	var checked checklist.Result
 	var both sync.WaitGroup
@@ -84,7 +84,7 @@ func raise(ctx context.Context, c prepared, sightings []work.Sighting) {
 	files, _ := c.head.Files(context.WithoutCancel(ctx), c.dossier.Change, refine.Paths(serious)) // or else they stay unplaced
 	findings := c.decide(schema.Review{Findings: refine.Findings(c.dossier, files, serious)}).Findings
 	if err := c.log.Append(schema.Event{Subject: c.Subject, Raised: findings}); err != nil {
-		c.console.Warn(err.Error())
+		c.Console.Warn(err.Error())
 	}
 }
 
@@ -101,7 +101,7 @@ func refined(ctx context.Context, c prepared, j judged) (judged, error) {
 
 func rerunTests(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
 	if len(j.dossier.Earlier.Standing) > 0 {
-		c.console.Step("Running the stored tests")
+		c.Console.Step("Running the stored tests")
 		j.dossier.Earlier.Standing = c.tester(client, j).Rerun(ctx)
 	}
 	return j, nil
@@ -109,14 +109,14 @@ func rerunTests(ctx context.Context, c prepared, client *llm.Client, j judged) (
 
 func reproduceFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
 	if len(j.findings) > 0 {
-		c.console.Step("Testing the findings")
+		c.Console.Step("Testing the findings")
 		j.findings = c.tester(client, j).Run(ctx, j.findings)
 	}
 	return j, nil
 }
 
 func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j judged) (judged, error) {
-	c.console.Step("Checking the findings")
+	c.Console.Step("Checking the findings")
 	findings, gaps := c.adjudicator(client, j.dossier).Run(ctx, j.findings)
 	j.items, findings = checklist.Reconcile(j.items, findings)
 	j.findings, j.fixed = c.recheck(j).Settle(findings)
@@ -128,23 +128,23 @@ func adjudicateFindings(ctx context.Context, c prepared, client *llm.Client, j j
 func certainCalls(c prepared) []llm.Call {
 	var calls []llm.Call
 	if c.dossier.Depth.Brief {
-		calls = append(calls, checklist.BriefCall(c.dossier, c.roles.First))
+		calls = append(calls, checklist.BriefCall(c.dossier, c.Roles.First))
 	}
-	return slices.Concat(calls, review.Calls(c.dossier, c.panel()), c.checker(c.client, c.dossier).Calls(c.entries()))
+	return slices.Concat(calls, review.Calls(c.dossier, c.panel()), c.checker(c.Client, c.dossier).Calls(c.entries()))
 }
 
-func (c prepared) panel() review.Panel { return review.Panel{Roles: c.roles, LookUp: c.lookUps.Serve} }
+func (c prepared) panel() review.Panel { return review.Panel{Roles: c.Roles, LookUp: c.lookUps.Serve} }
 
 func (c prepared) checker(client *llm.Client, d work.Dossier) checklist.Checker {
-	return checklist.Checker{Client: client, Model: c.roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}
+	return checklist.Checker{Client: client, Model: c.Roles.Second, Dossier: d, Head: c.head, LookUp: c.lookUps.Serve}
 }
 
 func (c prepared) tester(client *llm.Client, j judged) reproduce.Tester {
-	return reproduce.Tester{Runner: c.runner, Client: client, Model: c.roles.First, Dossier: j.dossier, Head: c.head, LookUp: c.lookUps.Serve}
+	return reproduce.Tester{Runner: c.runner, Client: client, Model: c.Roles.First, Dossier: j.dossier, Head: c.head, LookUp: c.lookUps.Serve}
 }
 
 func (c prepared) adjudicator(client *llm.Client, d work.Dossier) adjudicate.Judge {
-	return adjudicate.Judge{Client: client, Model: c.roles.Adjudicator, Dossier: d, Head: c.head, Threshold: c.threshold, LookUp: c.lookUps.Serve}
+	return adjudicate.Judge{Client: client, Model: c.Roles.Adjudicator, Dossier: d, Head: c.head, Threshold: c.threshold, LookUp: c.lookUps.Serve}
 }
 
 func (j judged) entries() []checklist.Entry { return checklist.Build(j.dossier, j.brief.Checklist) }

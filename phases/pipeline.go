@@ -1,8 +1,8 @@
 // Package phases runs the phases of a review in order. This file is that order, and
 // each step is a function from one value to the next:
 //
-//	settle    options          -> settings   flags, the user's file, models
-//	open      settings         -> target     scope
+//	Settle    options          -> Settings   settings
+//	open      Settings         -> target     scope
 //	prepare   target           -> prepared   gather, plan, trace, mechanical, history
 //	judge     prepared         -> judged     checklist, review, refine, reproduce, adjudicate
 //	conclude  judged review    -> Outcome    verdict, triage, gate, history, publish
@@ -22,21 +22,21 @@ import (
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
 	"gh-review/phases/reproduce"
-	"gh-review/phases/scope"
+	"gh-review/phases/settings"
 	"gh-review/phases/trace"
 	"gh-review/schema"
 )
 
 // Reviewer reviews one target after another, under one budget and the same limits.
 // An error may come with a review that is still worth showing.
-type Reviewer func(context.Context, scope.Target) (Outcome, error)
+type Reviewer func(context.Context, work.Target) (Outcome, error)
 
 // NewReviewer settles the options once for all its reviews.
-func NewReviewer(options Options, console *ui.Console) (Reviewer, error) {
-	s, err := settle(options, console)
-	return func(ctx context.Context, target scope.Target) (Outcome, error) {
+func NewReviewer(options settings.Options, console *ui.Console) (Reviewer, error) {
+	s, err := settings.Settle(options, console)
+	return func(ctx context.Context, target work.Target) (Outcome, error) {
 		s.Scope.Target = target
-		s.client.NextReview()
+		s.Client.NextReview()
 		c, err := start(ctx, s)
 		if err != nil {
 			return Outcome{}, err
@@ -49,8 +49,8 @@ func NewReviewer(options Options, console *ui.Console) (Reviewer, error) {
 }
 
 // settleAndStart is start for a command that has one target.
-func settleAndStart(ctx context.Context, options Options, console *ui.Console) (prepared, error) {
-	s, err := settle(options, console)
+func settleAndStart(ctx context.Context, options settings.Options, console *ui.Console) (prepared, error) {
+	s, err := settings.Settle(options, console)
 	if err != nil {
 		return prepared{}, err
 	}
@@ -58,12 +58,12 @@ func settleAndStart(ctx context.Context, options Options, console *ui.Console) (
 }
 
 // start takes a command as far as it goes without a model. The caller closes the log.
-func start(ctx context.Context, s settings) (prepared, error) {
+func start(ctx context.Context, s settings.Settings) (prepared, error) {
 	t, err := open(ctx, s)
 	if err != nil {
 		return prepared{}, err
 	}
-	t.log.Meter(t.Subject, s.client.Usage, s.console.Warn)
+	t.log.Meter(t.Subject, s.Client.Usage, s.Console.Warn)
 	c, err := prepare(ctx, s, t)
 	if err == nil {
 		err = announce(ctx, c)
@@ -76,7 +76,7 @@ func start(ctx context.Context, s settings) (prepared, error) {
 }
 
 // prepare does all that needs no model.
-func prepare(ctx context.Context, s settings, t target) (prepared, error) {
+func prepare(ctx context.Context, s settings.Settings, t target) (prepared, error) {
 	revision, err := t.Read(ctx, s.Scope.Paths)
 	if err != nil {
 		return prepared{}, err
@@ -90,18 +90,18 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 		return prepared{}, err
 	}
 	change.Files = trace.Survey(change.Files)
-	standards, err := gather.FindStandards(ctx, change, base, head, config, s.workspace)
+	standards, err := gather.FindStandards(ctx, change, base, head, config, s.WorkspaceDir)
 	if err != nil {
 		return prepared{}, err
 	}
 	depth := config.DepthOf(change, s.Depth)
-	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.workspace})
+	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.WorkspaceDir})
 	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
 	c := assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured})
 	// This is the only way to a runner, so without the flag nothing of the change can be run.
 	if s.Reproduce.Enabled && !s.NoModel {
-		if c.runner, err = reproduce.NewRunner(ctx, s.Reproduce, config.TestCommand, head, s.console.Warn); err != nil {
+		if c.runner, err = reproduce.NewRunner(ctx, s.Reproduce, config.TestCommand, head, s.Console.Warn); err != nil {
 			return prepared{}, err
 		}
 	}
@@ -111,7 +111,7 @@ func prepare(ctx context.Context, s settings, t target) (prepared, error) {
 // run takes a prepared change to its outcome. It also returns the change, which the user may have narrowed.
 func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 	if record, found := replay(c); found {
-		outcome, err := conclude(ctx, c, c.client.WithStore(c.replies, true), record)
+		outcome, err := conclude(ctx, c, c.Client.WithStore(c.replies, true), record)
 		return c, outcome, err
 	}
 	c, err := agreeOnSize(ctx, c)
@@ -122,11 +122,11 @@ func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 		outcome, err := endWithoutModels(ctx, c)
 		return c, outcome, err
 	}
-	resume, err := c.log.Begin(c.Subject, c.dossier.Chunks, !c.Fresh && !c.isFixBranch, c.console)
+	resume, err := c.log.Begin(c.Subject, c.dossier.Chunks, !c.Fresh && !c.isFixBranch, c.Console)
 	if err != nil {
 		return c, Outcome{}, err
 	}
-	client := c.client.WithStore(c.replies, resume && !c.Fresh)
+	client := c.Client.WithStore(c.replies, resume && !c.Fresh)
 	j, err := judge(ctx, c, client)
 	if err != nil {
 		outcome, err := staleOr(c, unfinished(c, j), err)

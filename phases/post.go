@@ -8,6 +8,7 @@ import (
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/publish"
+	"gh-review/phases/settings"
 	"gh-review/phases/triage"
 	"gh-review/schema"
 )
@@ -16,8 +17,8 @@ import (
 func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error) {
 	outcome := Outcome{Review: review}
 	if review.Verdict == schema.NoVerdict {
-		if errors.Is(c.client.Fatal(), llm.ErrKey) {
-			outcome.NeedsKey = c.client.Fatal()
+		if errors.Is(c.Client.Fatal(), llm.ErrKey) {
+			outcome.NeedsKey = c.Client.Fatal()
 		}
 		return outcome, nil
 	}
@@ -27,7 +28,7 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	} else if signature == triage.Withhold {
 		return outcome, nil
 	}
-	c.console.Step("Posting the review")
+	c.Console.Step("Posting the review")
 	options := publish.Options{
 		Pending:   signature == triage.LeavePending,
 		SkipClean: c.config.PostClean != nil && !*c.config.PostClean,
@@ -35,23 +36,23 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 		Guard:     c.Guard,
 	}
 	posted, err := publish.Post(ctx, c.GitHub, c.PullRequest.Repository, review, options)
-	outcome.Done = posted.Tell(c.console.Warn, publish.Made[posted.Event], "Already posted")
+	outcome.Done = posted.Tell(c.Console.Warn, publish.Made[posted.Event], "Already posted")
 	if err != nil || !c.Ready || options.Pending {
 		return outcome, err
 	}
 	handedOff, err := markReady(ctx, c, review)
-	outcome.Done = append(outcome.Done, handedOff.Tell(c.console.Warn, "Ready for review", "Already handed off")...)
+	outcome.Done = append(outcome.Done, handedOff.Tell(c.Console.Warn, "Ready for review", "Already handed off")...)
 	return outcome, err
 }
 
 // withdrawApprovals keeps an approval of ours from covering a revision that got no verdict, whatever stopped the run.
-func withdrawApprovals(ctx context.Context, s settings, t target, review schema.Review, cause error) {
+func withdrawApprovals(ctx context.Context, s settings.Settings, t target, review schema.Review, cause error) {
 	if !s.Post || review.Verdict != schema.NoVerdict || ctx.Err() != nil || errors.Is(cause, ui.ErrCancelled) {
 		return
 	}
 	review.Subject = t.Subject
 	for _, note := range publish.Withdraw(ctx, t.GitHub, t.PullRequest.Repository, review) {
-		s.console.Warn(note)
+		s.Console.Warn(note)
 	}
 }
 
@@ -63,7 +64,7 @@ func sign(c prepared, review schema.Review) (triage.Signature, error) {
 	}
 	switch {
 	case c.Triage && c.PullRequest != nil:
-		return triage.Sign(c.console, review, byFlags)
+		return triage.Sign(c.Console, review, byFlags)
 	case c.Post || c.Pending:
 		return byFlags, nil
 	}

@@ -17,13 +17,14 @@ import (
 	"gh-review/phases/plan"
 	"gh-review/phases/refine"
 	"gh-review/phases/reproduce"
+	"gh-review/phases/settings"
 	"gh-review/phases/trace"
 	"gh-review/schema"
 )
 
 // prepared is a change with all that can be known of it without a model.
 type prepared struct {
-	settings
+	settings.Settings
 	target
 	judged // by the mechanical checks and earlier reviews alone
 
@@ -52,10 +53,10 @@ type parts struct {
 }
 
 // assemble puts the parts together, with the flags laid over the repository's settings.
-func assemble(s settings, t target, p parts) prepared {
+func assemble(s settings.Settings, t target, p parts) prepared {
 	asked := t.asked()
 	c := prepared{
-		settings: s, target: t, config: p.config, stack: p.standards.Stack.Names, head: p.head,
+		Settings: s, target: t, config: p.config, stack: p.standards.Stack.Names, head: p.head,
 		threshold: cmp.Or(s.Threshold, p.config.Threshold, schema.Critical),
 		lookUps:   lookup.New(p.change, p.head),
 	}
@@ -78,21 +79,21 @@ func assemble(s settings, t target, p parts) prepared {
 func fingerprint(c prepared) string {
 	d := c.dossier
 	parts := []string{
-		compose.Version(), string(d.Depth.Name), c.roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
+		compose.Version(), string(d.Depth.Name), c.Roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
 		fmt.Sprint(d.Request.Departures, c.sightings, c.gaps, c.Scope.Paths),
 	}
 	for _, call := range certainCalls(c) {
 		parts = append(parts, call.Key())
 	}
-	return schema.Hash(append(parts, c.Reproduce.Inputs(c.config.TestCommand)...)...)
+	return schema.Hash(append(parts, reproduce.Inputs(c.Reproduce, c.config.TestCommand)...)...)
 }
 
 func (c prepared) question() history.Question {
-	onlyPosts := c.noModel != nil && (c.Post || c.Pending)
+	onlyPosts := c.WhyNoModel != nil && (c.Post || c.Pending)
 	return history.Question{Subject: c.Subject, Inputs: c.inputs, AnyInputs: onlyPosts, Fresh: c.Fresh}
 }
 
-func (c prepared) mayAskModels() bool { return c.hasModels() && !c.tooLarge }
+func (c prepared) mayAskModels() bool { return c.HasModels() && !c.tooLarge }
 
 // withHistory adds what earlier reviews, and people, have said.
 func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
@@ -125,15 +126,15 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 // the names of the change's branch, and a checkout if one is wanted.
 func announce(ctx context.Context, c prepared) error {
 	for _, warning := range c.config.Warnings {
-		c.console.Warn(warning)
+		c.Console.Warn(warning)
 	}
-	if c.onlyReads() && !c.Worktree {
+	if c.OnlyReads() && !c.Worktree {
 		return nil // it holds no lock
 	}
 	if err := c.log.Target.NoteBranch(c.BranchNames()); err != nil || !c.Worktree {
 		return err
 	}
-	c.CheckOut(ctx, c.log.Target.Worktree(), c.console)
+	c.CheckOut(ctx, c.log.Target.Worktree(), c.Console)
 	return ctx.Err()
 }
 
@@ -142,13 +143,13 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 	if !plan.Oversize(c.dossier.Chunks) || c.Yes || c.DryRun || !c.mayAskModels() {
 		return c, nil
 	}
-	agreed, err := plan.Agree(c.console, c.dossier.Chunks, len(certainCalls(c)))
+	agreed, err := plan.Agree(c.Console, c.dossier.Chunks, len(certainCalls(c)))
 	if err != nil || !agreed.Narrowed {
 		c.tooLarge = len(agreed.Gaps) > 0
 		c.gaps = slices.Concat(c.gaps, agreed.Gaps)
 		return c, err
 	}
-	narrowed := c.settings
+	narrowed := c.Settings
 	narrowed.Scope.Paths = agreed.Paths
 	if c, err = prepare(ctx, narrowed, c.target); err != nil {
 		return c, err
@@ -159,13 +160,13 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 // replay returns the stored review if it answers this run.
 func replay(c prepared) (schema.Record, bool) {
 	record, found := c.log.Replay(c.question())
-	if !found || c.onlyReads() || c.runner != nil && c.hasModels() && reproduce.WorthRetrying(record.Review) {
+	if !found || c.OnlyReads() || c.runner != nil && c.HasModels() && reproduce.WorthRetrying(record.Review) {
 		return schema.Record{}, false
 	}
 	if !c.isFixBranch {
-		c.console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
+		c.Console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
 	}
-	record.Review = gather.WithCurrentChecks(record.Review, c.dossier.Discussion, c.console.Info)
+	record.Review = gather.WithCurrentChecks(record.Review, c.dossier.Discussion, c.Console.Info)
 	record.Review.Artifacts = c.log.Target.Dir
 	return record, true
 }

@@ -42,17 +42,17 @@ func draft(c prepared, j judged) schema.Review {
 		Files:    plan.Entries(d, j.brief.Files), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(),
 		Tickets: d.Request.PublicTickets(), Departures: d.Request.Departures, Criteria: d.Request.Criteria, Checklist: j.items,
 		Findings: j.findings, Fixed: j.fixed, Reports: j.reports, PreviousHead: d.Earlier.Head, FailingChecks: d.Discussion.FailingChecks(),
-		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.client.Usage(), Artifacts: c.log.Target.Dir,
+		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.Client.Usage(), Artifacts: c.log.Target.Dir,
 		Run: schema.Run{
 			Depth: d.Depth.Name, Quick: d.Depth.Name == schema.QuickDepth, Reviewers: j.reviewers, LookUps: c.lookUps.Served(),
 			Threshold: c.threshold, Scope: c.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions,
 			Config: c.config.Source, Stack: c.stack, Versions: d.Versions, Rules: compose.RulesUsed(d), Notes: j.notes,
 		},
 	}
-	if c.hasModels() {
-		review.Run.Models = c.roles.Describe()
+	if c.HasModels() {
+		review.Run.Models = c.Roles.Describe()
 	} else if !c.NoModel && len(d.Chunks) > 0 {
-		review.Coverage.Gaps = slices.Concat(j.gaps, []schema.Gap{llm.NoModelGap(c.noModel)})
+		review.Coverage.Gaps = slices.Concat(j.gaps, []schema.Gap{llm.NoModelGap(c.WhyNoModel)})
 	}
 	return review
 }
@@ -88,7 +88,7 @@ func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
 	case len(c.dossier.Chunks) == 0:
 		outcome.Review = verdict.NothingToReview(outcome.Review)
 		// If there once was something, the journal must learn that it is gone.
-		if _, reviewed := c.log.Journal().Latest(); reviewed && !c.onlyReads() && len(outcome.Review.Files) == 0 {
+		if _, reviewed := c.log.Journal().Latest(); reviewed && !c.OnlyReads() && len(outcome.Review.Files) == 0 {
 			outcome.Review.Findings, outcome.Review.Reports = nil, nil
 			return outcome, keep(ctx, c, c.record(outcome.Review))
 		}
@@ -96,21 +96,21 @@ func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
 	case c.DryRun:
 		return Outcome{Review: planned(c, outcome.Review)}, nil
 	case !c.NoModel:
-		outcome.NeedsKey = c.noModel
+		outcome.NeedsKey = c.WhyNoModel
 	}
 	return outcome, c.log.WriteReport(outcome.Review)
 }
 
 // planned is the result of a dry run.
 func planned(c prepared, review schema.Review) schema.Review {
-	if c.noModel != nil {
-		c.roles = llm.DefaultRoles()
+	if c.WhyNoModel != nil {
+		c.Roles = llm.DefaultRoles()
 	}
 	stored := func(call llm.Call) bool { return !c.Fresh && call.StoredIn(c.replies) }
 	run := plan.Run{Calls: certainCalls(c), Stored: stored, Reproduce: c.Reproduce.Enabled}
 	if c.wantsGates() {
 		evidence := c.gateEvidence(review)
-		run.Gates = []llm.Call{gate.Call(schema.Planner, evidence, c.roles.Adjudicator), gate.Call(schema.Architect, evidence, c.roles.Adjudicator)}
+		run.Gates = []llm.Call{gate.Call(schema.Planner, evidence, c.Roles.Adjudicator), gate.Call(schema.Architect, evidence, c.Roles.Adjudicator)}
 	}
 	return verdict.Withhold(plan.Estimate(review, run), schema.Planned, "no model was called")
 }

@@ -43,7 +43,7 @@ func staleOr(c prepared, review schema.Review, err error) (Outcome, error) {
 	if errors.Is(err, scope.ErrConflict) {
 		next = "back to implementation"
 	}
-	review.Usage, review.Gates = c.client.Usage(), nil
+	review.Usage, review.Gates = c.Client.Usage(), nil
 	review = verdict.Withhold(review, schema.Stale, fmt.Sprintf("%v; %s", err, next))
 	return Outcome{Review: review}, c.log.Append(schema.Event{Subject: review.Subject, Invalidated: &invalidation})
 }

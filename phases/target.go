@@ -12,6 +12,7 @@ import (
 	"gh-review/phases/mechanical"
 	"gh-review/phases/publish"
 	"gh-review/phases/scope"
+	"gh-review/phases/settings"
 	"gh-review/schema"
 )
 
@@ -40,12 +41,12 @@ type onGitHub struct {
 }
 
 // open pins the change and opens its journal.
-func open(ctx context.Context, s settings) (target, error) {
-	documents, err := gather.ReadContext(s.Context, s.evidenceRoom(), s.console.Warn)
+func open(ctx context.Context, s settings.Settings) (target, error) {
+	documents, err := gather.ReadContext(s.Context, s.EvidenceRoom(), s.Console.Warn)
 	if err != nil {
 		return target{}, err
 	}
-	pinned, err := scope.Pin(ctx, s.Scope, s.console)
+	pinned, err := scope.Pin(ctx, s.Scope, s.Console)
 	if err != nil {
 		return target{}, err
 	}
@@ -58,7 +59,7 @@ func open(ctx context.Context, s settings) (target, error) {
 	}
 	leads, err := gather.FindLeads(gather.Clues{
 		Subject: pinned.Subject, Title: pinned.Title, Description: pinned.Description, PullRequest: pinned.PullRequest, GitHub: pinned.GitHub,
-		Issues: s.Issues, CriteriaFiles: s.Criteria, Warn: s.console.Warn,
+		Issues: s.Issues, CriteriaFiles: s.Criteria, Warn: s.Console.Warn,
 		Home: func() (work.Repository, error) { return pinned.Home(ctx, s.Scope) },
 	})
 	if err != nil {
@@ -67,16 +68,16 @@ func open(ctx context.Context, s settings) (target, error) {
 	if t.replies, err = pinned.Store(); err != nil {
 		return target{}, err
 	}
-	if s.onlyReads() && !s.Worktree {
-		t.log, err = history.Read(t.replies, s.console)
+	if s.OnlyReads() && !s.Worktree {
+		t.log, err = history.Read(t.replies, s.Console)
 	} else {
-		t.log, err = history.Open(ctx, t.replies, s.console)
+		t.log, err = history.Open(ctx, t.replies, s.Console)
 	}
 	if err != nil {
 		return target{}, err
 	}
-	t.memory = history.Memory{Target: t.replies, Source: pinned.Subject.Label(), Warn: s.console.Warn}
-	if s.useBrain {
+	t.memory = history.Memory{Target: t.replies, Source: pinned.Subject.Label(), Warn: s.Console.Warn}
+	if s.UseBrain {
 		t.memory.BrainDir = pinned.Repo.Root
 	}
 	t.asked = inBackground(func() gather.Asked { return gather.Request(ctx, leads) })
@@ -91,7 +92,7 @@ func inBackground[T any](read func() T) func() T {
 	return result
 }
 
-func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onGitHub) {
+func readGitHub(ctx context.Context, s settings.Settings, pinned scope.Pinned) (found onGitHub) {
 	pr := pinned.PullRequest
 	if pr == nil {
 		return found
@@ -100,7 +101,7 @@ func readGitHub(ctx context.Context, s settings, pinned scope.Pinned) (found onG
 	var both sync.WaitGroup
 	both.Go(func() { found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr) })
 	both.Go(func() {
-		found.discussion, found.notes = gather.DiscussionWithLogs(ctx, pinned.GitHub, *pr, s.evidenceRoom(), s.console.Warn)
+		found.discussion, found.notes = gather.DiscussionWithLogs(ctx, pinned.GitHub, *pr, s.EvidenceRoom(), s.Console.Warn)
 	})
 	both.Wait()
 	if err != nil {

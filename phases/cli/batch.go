@@ -14,6 +14,7 @@ import (
 	"gh-review/phases"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/queue"
 	"gh-review/phases/scope"
 	"gh-review/schema"
@@ -53,7 +54,7 @@ func (in *invocation) takeBatch(args []string) error {
 			in.batch = append(in.batch, in.options.Scope.Target)
 		}
 	}
-	in.options.Scope.Target = scope.Target{}
+	in.options.Scope.Target = work.Target{}
 	return nil
 }
 
@@ -63,7 +64,7 @@ func isPipe(path string) bool {
 }
 
 // batchTargets stops before anything is paid for if a word may be a misplaced or misspelt command.
-func (in invocation) batchTargets(ctx context.Context, console *ui.Console) ([]scope.Target, error) {
+func (in invocation) batchTargets(ctx context.Context, console *ui.Console) ([]work.Target, error) {
 	if in.search != "" {
 		return in.searchTargets(ctx, console)
 	}
@@ -80,14 +81,14 @@ func (in invocation) batchTargets(ctx context.Context, console *ui.Console) ([]s
 // mostFound is all that GitHub gives of a search.
 const mostFound = 1000
 
-func (in invocation) searchTargets(ctx context.Context, console *ui.Console) (targets []scope.Target, err error) {
+func (in invocation) searchTargets(ctx context.Context, console *ui.Console) (targets []work.Target, err error) {
 	repository, err := scope.Repository(ctx, in.options.Scope)
 	if err != nil {
 		return nil, err
 	}
 	found, _, err := queue.Find(ctx, github.Listing{Repository: repository, Search: in.search, Limit: mostFound}, console.Warn)
 	for _, pr := range found {
-		targets = append(targets, scope.Target{Repository: pr.Repository, Number: pr.Number})
+		targets = append(targets, work.Target{Repository: pr.Repository, Number: pr.Number})
 	}
 	return targets, err
 }
@@ -134,7 +135,7 @@ func runBatch(ctx context.Context, in invocation, console *ui.Console) (int, err
 }
 
 // spell writes a target so that it can be given again.
-func spell(target scope.Target) string {
+func spell(target work.Target) string {
 	repo := target.Repository
 	switch {
 	case target.Branch != "":
@@ -147,7 +148,7 @@ func spell(target scope.Target) string {
 	return fmt.Sprintf("%s/%s#%d", repo.Host, repo.FullName(), target.Number)
 }
 
-func (in invocation) resultOf(target scope.Target, outcome phases.Outcome, cause error) batchLine {
+func (in invocation) resultOf(target work.Target, outcome phases.Outcome, cause error) batchLine {
 	line := batchLine{BatchItem: schema.BatchItem{Target: spell(target), ExitCode: in.codeOf(outcome, outcome.Review)}}
 	if outcome.Review.Status != "" {
 		line.Review = &outcome.Review

@@ -8,6 +8,7 @@ import (
 	"gh-review/phases/clean"
 	"gh-review/phases/internal/store"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/scope"
 )
 
@@ -29,7 +30,7 @@ $ gh review clean 123 --yes`,
 
 func runClean(ctx context.Context, in invocation, console *ui.Console) (int, error) {
 	request := in.options.Scope
-	everything := request.Target == scope.Target{} && request.Repo == "" && !request.Local()
+	everything := request.Target == work.Target{} && request.Repo == "" && !request.Local()
 	targets, err := store.Targets()
 	if !everything {
 		targets, err = scope.Stored(ctx, request)

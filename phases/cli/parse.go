@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"gh-review/phases"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/scope"
+	"gh-review/phases/settings"
 	"gh-review/phases/setup"
 )
 
@@ -24,10 +26,10 @@ type invocation struct {
 	target        []string // those of them that choose the change
 	dismissal     phases.Dismissal
 	fixing        phases.FixOptions
-	options       phases.Options
+	options       settings.Options
 	setup         setup.Options
 	output        output
-	batch         []scope.Target // when several are named
+	batch         []work.Target // when several are named
 	question      string
 	finding       string // the id that it is about
 	search        string
@@ -161,7 +163,7 @@ func (in *invocation) check(flags *pflag.FlagSet) error {
 }
 
 // targetWords spells the choice of a change so that it can follow any command.
-func targetWords(flags *pflag.FlagSet, request scope.Request) []string {
+func targetWords(flags *pflag.FlagSet, request work.Scope) []string {
 	var words []string
 	for _, flag := range [][2]string{{"--repo", request.Repo}, {"--base", request.Base}, {"--commit", request.Commit}} {
 		if flag[1] != "" {

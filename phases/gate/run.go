@@ -2,41 +2,14 @@ package gate
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"gh-review/phases/internal/compose"
-	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/history"
-	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
-
-const longestDocument = 256 << 10
-
-// ReadDocument reads the file of --plan or --architecture.
-func ReadDocument(flag, path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", fmt.Errorf("cannot read --%s: %w", flag, err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, longestDocument+1))
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("cannot read --%s: %w", flag, err)
-	case len(data) > longestDocument:
-		return "", fmt.Errorf("%s is past the limit of 256 KiB for --%s: give only the part that this change is about", path, flag)
-	}
-	return secret.Mask(diff.Decode(data)), nil
-}
 
 // Owed reports whether a gate wanted changes to an earlier head. Only a gate can lift that.
 func Owed(journal work.Journal, subject schema.Subject) bool {

@@ -13,19 +13,12 @@ import (
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/sandbox"
 	"gh-review/phases/internal/testcommand"
+	"gh-review/phases/internal/work"
 	"gh-review/prompts"
 )
 
-// Options is what the user asked for.
-type Options struct {
-	Enabled bool
-	Command string
-	Timeout time.Duration
-	Trust   bool // to run a change's code where there is no sandbox
-}
-
 // NewRunner finds, before any model is called, all that would stop every test. configured is the base's test_command.
-func NewRunner(ctx context.Context, options Options, configured string, head *diff.Snapshot, warn func(string)) (*Runner, error) {
+func NewRunner(ctx context.Context, options work.TestOptions, configured string, head *diff.Snapshot, warn func(string)) (*Runner, error) {
 	r := &Runner{
 		repo:    head.Repo,
 		command: cmp.Or(options.Command, configured, testcommand.Go),
@@ -51,16 +44,8 @@ func NewRunner(ctx context.Context, options Options, configured string, head *di
 	return r, nil
 }
 
-// Check refuses options that would do nothing.
-func (o Options) Check() error {
-	if !o.Enabled && (o.Command != "" || o.Timeout > 0) {
-		return errors.New("--test-command and --test-timeout need --reproduce")
-	}
-	return nil
-}
-
 // Inputs is what the options add to a review's fingerprint.
-func (o Options) Inputs(configured string) []string {
+func Inputs(o work.TestOptions, configured string) []string {
 	if !o.Enabled {
 		return nil
 	}

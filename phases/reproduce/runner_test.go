@@ -11,6 +11,7 @@ import (
 	"gh-review/phases/internal/diff"
 	"gh-review/phases/internal/git"
 	"gh-review/phases/internal/testcommand"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -47,7 +48,7 @@ func newRunner(t *testing.T, command, file, source, script string) *Runner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner, err := NewRunner(t.Context(), Options{Command: command}, "", head, nil)
+	runner, err := NewRunner(t.Context(), work.TestOptions{Command: command}, "", head, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // Home is the repository on GitHub that a local change belongs to. It is zero if there is none.
-func (p Pinned) Home(ctx context.Context, request Request) (work.Repository, error) {
-	return resolver{Request: request, repo: p.Repo}.repository(ctx)
+func (p Pinned) Home(ctx context.Context, request work.Scope) (work.Repository, error) {
+	return resolver{Scope: request, repo: p.Repo}.repository(ctx)
 }
 
 // localPlace is where the clone's own changes live. Only its remotes count: GH_REPO may name any repository.

@@ -9,7 +9,7 @@ import (
 )
 
 // Repository is the one that -R or the clone names. It is zero if none does.
-func Repository(ctx context.Context, request Request) (work.Repository, error) {
+func Repository(ctx context.Context, request work.Scope) (work.Repository, error) {
 	r, err := newResolver(ctx, request, silent{})
 	if err != nil {
 		return work.Repository{}, err
@@ -19,7 +19,7 @@ func Repository(ctx context.Context, request Request) (work.Repository, error) {
 
 // AllStored returns the store's folders of a repository, with the local scopes of this clone of it.
 // Where nothing names a repository, it returns every folder.
-func AllStored(ctx context.Context, request Request) ([]store.Target, error) {
+func AllStored(ctx context.Context, request work.Scope) ([]store.Target, error) {
 	r, err := newResolver(ctx, request, silent{})
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func (r resolver) pullRequestOrBranch(ctx context.Context) (Pinned, error) {
 		return Pinned{}, fmt.Errorf("found no open pull request of that branch in %[1]s: give a number from `gh pr list -R %[1]s`", repository.FullName())
 	}
 	pinned, err := r.pullRequest(ctx, client, repository, number)
-	if err == nil && r.Target == (Target{}) {
+	if err == nil && r.Target == (work.Target{}) {
 		r.warnOfLocalWork(ctx, pinned.Subject)
 	}
 	return pinned, err

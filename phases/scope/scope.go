@@ -23,20 +23,6 @@ import (
 	"gh-review/schema"
 )
 
-// Request is the user's choice of a change.
-type Request struct {
-	Target      Target
-	Repo        string // [HOST/]OWNER/REPO
-	Staged      bool
-	Uncommitted bool
-	Base        string
-	Commit      string
-	Paths       []string
-}
-
-// Local reports whether the request needs only git.
-func (r Request) Local() bool { return r.Staged || r.Uncommitted || r.Base != "" || r.Commit != "" }
-
 // Reporter tells the user what is going on.
 type Reporter interface {
 	Step(text string)
@@ -63,7 +49,7 @@ var errNoRepository = errors.New("not in a git repository: run this inside a clo
 var errNoRemote = errors.New("no remote of this clone points to a GitHub host that gh knows: use -R OWNER/REPO, or `gh auth login` for that host")
 
 // Pin resolves a request. It changes none of the user's branches, index or files.
-func Pin(ctx context.Context, request Request, report Reporter) (Pinned, error) {
+func Pin(ctx context.Context, request work.Scope, report Reporter) (Pinned, error) {
 	r, err := newResolver(ctx, request, report)
 	switch {
 	case err != nil:
@@ -82,12 +68,12 @@ func Pin(ctx context.Context, request Request, report Reporter) (Pinned, error) 
 }
 
 type resolver struct {
-	Request
+	work.Scope
 	repo   *git.Repo // nil outside a clone
 	report Reporter
 }
 
-func newResolver(ctx context.Context, request Request, report Reporter) (resolver, error) {
+func newResolver(ctx context.Context, request work.Scope, report Reporter) (resolver, error) {
 	repo, err := git.Current(ctx)
 	if err != nil && !errors.Is(err, git.ErrNotRepository) {
 		return resolver{}, err
@@ -95,7 +81,7 @@ func newResolver(ctx context.Context, request Request, report Reporter) (resolve
 	if request.Local() && repo == nil {
 		return resolver{}, errors.New("not in a git repository: run this inside the clone that holds the change")
 	}
-	return resolver{Request: request, repo: repo, report: report}, nil
+	return resolver{Scope: request, repo: repo, report: report}, nil
 }
 
 // Store returns the change's folder in the store.

@@ -13,7 +13,7 @@ import (
 
 // Stored returns the store's folders that a request may mean, without asking GitHub or fetching.
 // A branch may mean several: those of its pull requests come first.
-func Stored(ctx context.Context, request Request) ([]store.Target, error) {
+func Stored(ctx context.Context, request work.Scope) ([]store.Target, error) {
 	r, err := newResolver(ctx, request, silent{})
 	if err != nil {
 		return nil, err

@@ -10,13 +10,6 @@ import (
 	"gh-review/phases/internal/work"
 )
 
-// Target is what the user asked to review. The zero value is the current branch.
-type Target struct {
-	Repository work.Repository // zero unless the target names one; Host only where it names that too
-	Number     int
-	Branch     string
-}
-
 var (
 	numberTarget = regexp.MustCompile(`^(?i:PR ?)?#?(\d+)$`)
 	repoTarget   = regexp.MustCompile(`^(?:([\w.-]+)/)?([\w.-]+)/([\w.-]+)#(\d+)$`)
@@ -25,7 +18,7 @@ var (
 )
 
 // ParseTarget reads any spelling of a target.
-func ParseTarget(text string) (Target, error) {
+func ParseTarget(text string) (work.Target, error) {
 	text = strings.TrimSpace(text)
 	if bareURL.MatchString(text) {
 		text = "https://" + text
@@ -40,31 +33,31 @@ func ParseTarget(text string) (Target, error) {
 		return parseURL(text)
 	}
 	if strings.HasPrefix(text, "-") || strings.ContainsAny(text, " ~^?*[\\") || strings.Contains(text, "..") {
-		return Target{}, fmt.Errorf("%q is not a pull request or a branch: use --commit for one commit, or --base for a range", text)
+		return work.Target{}, fmt.Errorf("%q is not a pull request or a branch: use --commit for one commit, or --base for a range", text)
 	}
 	// The full name is the way to mean a branch that is called like a number.
-	return Target{Branch: strings.TrimPrefix(text, localBranches)}, nil
+	return work.Target{Branch: strings.TrimPrefix(text, localBranches)}, nil
 }
 
-func parseURL(text string) (Target, error) {
+func parseURL(text string) (work.Target, error) {
 	if link, err := url.Parse(text); err == nil && link.Hostname() != "" {
 		if m := pullPath.FindStringSubmatch(link.Path); m != nil {
 			host := strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(link.Host), ":443"), "www.")
 			return pullRequestTarget(work.Repository{Host: host, Owner: m[1], Name: m[2]}, m[3])
 		}
 	}
-	return Target{}, fmt.Errorf("%q is not a pull request's URL: it should look like https://github.com/OWNER/REPO/pull/123", text)
+	return work.Target{}, fmt.Errorf("%q is not a pull request's URL: it should look like https://github.com/OWNER/REPO/pull/123", text)
 }
 
-func pullRequestTarget(repo work.Repository, digits string) (Target, error) {
+func pullRequestTarget(repo work.Repository, digits string) (work.Target, error) {
 	number, err := strconv.ParseInt(digits, 10, 32)
 	if err != nil || number == 0 {
-		return Target{}, fmt.Errorf("%s is not a pull request number: see `gh pr list`, or use --commit for a commit", digits)
+		return work.Target{}, fmt.Errorf("%s is not a pull request number: see `gh pr list`, or use --commit for a commit", digits)
 	}
 	if err := checkRepository(repo); err != nil {
-		return Target{}, err
+		return work.Target{}, err
 	}
-	return Target{Repository: repo, Number: int(number)}, nil
+	return work.Target{Repository: repo, Number: int(number)}, nil
 }
 
 // checkRepository refuses names that would leave their folder in the cache or the store.

@@ -16,7 +16,7 @@ func FuzzParseTarget(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		target, err := ParseTarget(text)
 		switch repo := target.Repository; {
-		case err != nil && target != (Target{}):
+		case err != nil && target != (work.Target{}):
 			t.Errorf("got %+v with an error", target)
 		case target.Number < 0 || target.Number > 0 && target.Branch != "":
 			t.Errorf("%+v is not one target", target)
@@ -29,10 +29,10 @@ func FuzzParseTarget(f *testing.F) {
 }
 
 func TestParseTarget(t *testing.T) {
-	on := func(host string) Target {
-		return Target{Repository: work.Repository{Host: host, Owner: "acme", Name: "shop.js"}, Number: 12}
+	on := func(host string) work.Target {
+		return work.Target{Repository: work.Repository{Host: host, Owner: "acme", Name: "shop.js"}, Number: 12}
 	}
-	for text, want := range map[string]Target{
+	for text, want := range map[string]work.Target{
 		"12": {Number: 12}, "#12": {Number: 12}, "PR#12": {Number: 12}, "pr #12": {Number: 12},
 		"acme/shop.js#12":                                       on(""),
 		"git.example.com/acme/shop.js#12":                       on("git.example.com"),
