@@ -21,15 +21,15 @@ func Ask(ctx context.Context, options settings.Options, question, id string, con
 	if id == "" {
 		return c.answer(ctx, question, nil)
 	}
-	finding, err := ask.Finding(c.log.Journal(), c.dossier.Earlier, id)
+	finding, err := ask.Finding(c.log.Journal(), c.Dossier.Earlier, id)
 	if err != nil {
 		return schema.Asked{}, err
 	}
-	files, err := c.head.Files(ctx, c.dossier.Change, []string{finding.Path})
+	files, err := c.head.Files(ctx, c.Dossier.Change, []string{finding.Path})
 	if err != nil {
 		return schema.Asked{}, err
 	}
-	return c.answer(ctx, question, &refine.Relocate(c.dossier, files, []schema.Finding{finding})[0])
+	return c.answer(ctx, question, &refine.Relocate(c.Dossier, files, []schema.Finding{finding})[0])
 }
 
 func (c prepared) answer(ctx context.Context, question string, finding *schema.Finding) (schema.Asked, error) {
@@ -37,6 +37,6 @@ func (c prepared) answer(ctx context.Context, question string, finding *schema.F
 		return schema.Asked{}, c.WhyNoModel
 	}
 	c.Console.Step("Answering")
-	answerer := ask.Answerer{Client: c.Client, Model: c.Roles.First, Dossier: c.dossier, Head: c.head, Private: c.private, Warn: c.Console.Warn}
+	answerer := ask.Answerer{Client: c.Client, Model: c.Roles.First, Dossier: c.Dossier, Head: c.head, Private: c.private, Warn: c.Console.Warn}
 	return answerer.Answer(ctx, question, finding)
 }

@@ -13,6 +13,7 @@ import (
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/english"
 	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/refine"
 	"gh-review/phases/triage"
 	"gh-review/schema"
@@ -20,7 +21,7 @@ import (
 
 // heedPeople applies the dismissals and rules on the replies, which may be newer than a stored review.
 func heedPeople(ctx context.Context, c prepared, client *llm.Client, review schema.Review) (schema.Review, error) {
-	review = c.withFindings(review, refine.Dismiss(review.Findings, c.dossier.Memories, c.threshold))
+	review = c.withFindings(review, refine.Dismiss(review.Findings, c.Dossier.Memories, c.threshold))
 	if c.isFixBranch || review.Verdict == schema.NoVerdict {
 		return review, nil
 	}
@@ -31,7 +32,7 @@ func heedPeople(ctx context.Context, c prepared, client *llm.Client, review sche
 	c.Console.Step("Weighing the replies")
 	findings, err := review.Findings, c.WhyNoModel
 	if err == nil {
-		findings, err = c.adjudicator(client, c.dossier).Rehear(ctx, findings, appeals)
+		findings, err = c.adjudicator(client, c.Dossier).Rehear(ctx, findings, appeals)
 	}
 	if err != nil && ctx.Err() == nil {
 		c.Console.Warn(fmt.Sprintf("A reply is left for the next run, and its finding stands: %v.", err))
@@ -70,7 +71,7 @@ func (c prepared) wantsGates() bool {
 }
 
 func (c prepared) gateEvidence(review schema.Review) compose.GateEvidence {
-	return compose.GateEvidence{Dossier: c.dossier, Review: review, Plan: c.PlanText, Architecture: c.ArchitectureText}
+	return compose.GateEvidence{Dossier: c.Dossier, Review: review, Plan: c.PlanText, Architecture: c.ArchitectureText}
 }
 
 // passGates returns the review with the gates' decisions that are in force.
@@ -82,7 +83,13 @@ func passGates(ctx context.Context, c prepared, client *llm.Client, review schem
 		if err := pinned.RequireMerge(ctx); err != nil {
 			return review, err
 		}
-		runner := gate.Runner{Log: c.log, Console: c.Console, Fresh: c.Fresh, Guard: pinned.GuardBase, Ask: gateAsker(c, client)}
+		runner := gate.Runner{
+			Log: c.log, Console: c.Console, Fresh: c.Fresh, Guard: pinned.GuardBase,
+			Client: client, Model: c.Roles.Adjudicator, WhyNoModel: c.WhyNoModel, Scrub: c.decide,
+		}
+		if pr := c.PullRequest; pr != nil {
+			runner.Discussion = func(ctx context.Context) (work.Discussion, error) { return gather.Discussion(ctx, c.GitHub, *pr) }
+		}
 		gaps, err := runner.Run(ctx, c.gateEvidence(review))
 		if err := cmp.Or(err, client.StoreError()); err != nil {
 			return review, err
@@ -91,23 +98,6 @@ func passGates(ctx context.Context, c prepared, client *llm.Client, review schem
 	}
 	review.Gates = gate.InForce(c.log.Journal(), review.Subject)
 	return c.decide(review), nil
-}
-
-// gateAsker reads the pull request's evidence anew for each gate, and asks nothing on part of it.
-func gateAsker(c prepared, client *llm.Client) gate.Asker {
-	return func(ctx context.Context, which schema.Gate, evidence compose.GateEvidence) (decision schema.GateResult, err error) {
-		if c.WhyNoModel != nil {
-			return decision, c.WhyNoModel
-		}
-		if c.PullRequest != nil {
-			if evidence.Dossier.Discussion, err = gather.Discussion(ctx, c.GitHub, *c.PullRequest); err != nil {
-				return decision, fmt.Errorf("the pull request's evidence is incomplete: %w", err)
-			}
-		}
-		decision, err = gate.Ask(ctx, client, which, evidence, c.Roles.Adjudicator)
-		// The journal keeps a decision apart from any review.
-		return c.decide(schema.Review{Gates: []schema.GateResult{decision}}).Gates[0], err
-	}
 }
 
 // withUsage adds what the calls consumed, and what stopped any for good.

@@ -8,23 +8,21 @@ import (
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/history"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/refine"
 	"gh-review/phases/settings"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
 
-// FixOptions is what the user asked of the fix loop.
-type FixOptions = fix.Options
-
 // FixOutcome is the review of the fix branch, and the review of what the user has now.
 type FixOutcome struct {
-	Outcome
+	work.Outcome
 	Current schema.Review
 }
 
 // Fix reviews a change, and hands it to the fix loop with the means to review again.
-func Fix(ctx context.Context, options settings.Options, fixing FixOptions, console *ui.Console) (FixOutcome, error) {
+func Fix(ctx context.Context, options settings.Options, fixing fix.Options, console *ui.Console) (FixOutcome, error) {
 	c, err := settleAndStart(ctx, options, console)
 	if err != nil {
 		return FixOutcome{}, err
@@ -51,7 +49,7 @@ func Fix(ctx context.Context, options settings.Options, fixing FixOptions, conso
 	done, err := job.Deliver(ctx, fixed, state)
 	fixed.Fix = job.Report(ctx, state, len(done) > 0)
 	fixed.Usage = c.Client.Usage()
-	outcome := FixOutcome{Outcome: Outcome{Review: c.decide(fixed), Done: done}}
+	outcome := FixOutcome{Outcome: work.Outcome{Review: c.decide(fixed), Done: done}}
 	outcome.Current = outcome.Review
 	if len(done) == 0 && state.Head != state.Origin {
 		// A shadow pass may have learned more of the unfixed head since it was reviewed.
@@ -65,15 +63,13 @@ func Fix(ctx context.Context, options settings.Options, fixing FixOptions, conso
 func reviewed(origin, c prepared, review schema.Review) fix.Reviewed {
 	return fix.Reviewed{
 		Review: review, Log: c.log,
-		Fixer: fix.Fixer{Client: c.Client.WithStore(c.replies, true), Model: c.Roles.First, Dossier: c.dossier, Head: c.head, LookUp: c.lookUps.Serve},
+		Fixer: fix.Fixer{Client: c.Client.WithStore(c.replies, true), Model: c.Roles.First, Dossier: c.Dossier, Head: c.head, LookUp: c.lookUps.Serve},
 		Shadow: func(ctx context.Context, at fix.Revision, approved schema.Review, pick fix.Picker) (schema.Review, error) {
 			second, err := reviewBlind(ctx, origin, at)
 			if err != nil {
 				return approved, err
 			}
-			unknown := refine.Unknown(refine.Dismiss(second.Findings, c.dossier.Memories, c.threshold), approved.Findings)
-			serious := slices.DeleteFunc(slices.Clone(unknown), func(f schema.Finding) bool { return !f.Serious() })
-			missed := refine.Over(pick(unknown), serious)
+			missed := refine.Missed(refine.Dismiss(second.Findings, c.Dossier.Memories, c.threshold), approved.Findings, pick)
 			if len(missed) == 0 && verdict.Obstacle(second) != "" {
 				approved.Coverage.Gaps = slices.Concat(approved.Coverage.Gaps, second.Coverage.Gaps)
 				return c.decide(approved), nil

@@ -4,8 +4,8 @@
 //	Settle    options          -> Settings   settings
 //	open      Settings         -> target     scope
 //	prepare   target           -> prepared   gather, plan, trace, mechanical, history
-//	judge     prepared         -> judged     checklist, review, refine, reproduce, adjudicate
-//	conclude  judged review    -> Outcome    verdict, triage, gate, history, publish
+//	judge     prepared         -> Judged     checklist, review, refine, reproduce, adjudicate
+//	conclude  Judged           -> Outcome    verdict, triage, gate, history, publish
 //
 // The package is not an API.
 package phases
@@ -13,6 +13,7 @@ package phases
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gh-review/phases/gather"
 	"gh-review/phases/internal/history"
@@ -29,17 +30,17 @@ import (
 
 // Reviewer reviews one target after another, under one budget and the same limits.
 // An error may come with a review that is still worth showing.
-type Reviewer func(context.Context, work.Target) (Outcome, error)
+type Reviewer func(context.Context, work.Target) (work.Outcome, error)
 
 // NewReviewer settles the options once for all its reviews.
 func NewReviewer(options settings.Options, console *ui.Console) (Reviewer, error) {
 	s, err := settings.Settle(options, console)
-	return func(ctx context.Context, target work.Target) (Outcome, error) {
+	return func(ctx context.Context, target work.Target) (work.Outcome, error) {
 		s.Scope.Target = target
 		s.Client.NextReview()
 		c, err := start(ctx, s)
 		if err != nil {
-			return Outcome{}, err
+			return work.Outcome{}, err
 		}
 		defer c.log.Close()
 		_, outcome, err := run(ctx, c)
@@ -98,7 +99,11 @@ func prepare(ctx context.Context, s settings.Settings, t target) (prepared, erro
 	traced := trace.Run(ctx, trace.Input{Change: change, Head: head, AllUsers: !depth.LookUps, Workspace: s.WorkspaceDir})
 	chunks := plan.Chunks(work.Dossier{Change: change, Trace: traced.Trace}, history.Owners(t.log.Journal(), t.Subject))
 	measured := mechanical.Check(change.Files, mechanical.Options{Lint: t.lint, SizeHints: depth.SizeHints, StrictSize: config.QualityBar.SizeLimits})
-	c := assemble(s, t, parts{change, head, config, depth, standards, traced, chunks, measured})
+	c := assemble(s, t, head, standards, config, work.Judged{
+		Dossier:   work.Dossier{Change: change, Depth: depth, Trace: traced.Trace, Chunks: chunks, Hints: work.SizeHints(measured)},
+		Sightings: slices.Concat(measured, traced.Sightings),
+		Gaps:      slices.Concat(plan.Gaps(change.Files), traced.Gaps),
+	})
 	// This is the only way to a runner, so without the flag nothing of the change can be run.
 	if s.Reproduce.Enabled && !s.NoModel {
 		if c.runner, err = reproduce.NewRunner(ctx, s.Reproduce, config.TestCommand, head, s.Console.Warn); err != nil {
@@ -109,22 +114,22 @@ func prepare(ctx context.Context, s settings.Settings, t target) (prepared, erro
 }
 
 // run takes a prepared change to its outcome. It also returns the change, which the user may have narrowed.
-func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
+func run(ctx context.Context, c prepared) (prepared, work.Outcome, error) {
 	if record, found := replay(c); found {
 		outcome, err := conclude(ctx, c, c.Client.WithStore(c.replies, true), record)
 		return c, outcome, err
 	}
 	c, err := agreeOnSize(ctx, c)
 	if err != nil {
-		return c, Outcome{}, err
+		return c, work.Outcome{}, err
 	}
-	if len(c.dossier.Chunks) == 0 || c.DryRun || !c.mayAskModels() {
+	if len(c.Dossier.Chunks) == 0 || c.DryRun || !c.mayAskModels() {
 		outcome, err := endWithoutModels(ctx, c)
 		return c, outcome, err
 	}
-	resume, err := c.log.Begin(c.Subject, c.dossier.Chunks, !c.Fresh && !c.isFixBranch, c.Console)
+	resume, err := c.log.Begin(c.Subject, c.Dossier.Chunks, !c.Fresh && !c.isFixBranch, c.Console)
 	if err != nil {
-		return c, Outcome{}, err
+		return c, work.Outcome{}, err
 	}
 	client := c.Client.WithStore(c.replies, resume && !c.Fresh)
 	j, err := judge(ctx, c, client)
@@ -137,8 +142,8 @@ func run(ctx context.Context, c prepared) (prepared, Outcome, error) {
 }
 
 // judge is the rounds of model calls. Nothing is asked about a revision that is already stale.
-func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) {
-	j := c.judged
+func judge(ctx context.Context, c prepared, client *llm.Client) (work.Judged, error) {
+	j := c.Judged
 	rounds := []round{readBrief, reviewAndCheck, adjudicateFindings}
 	if c.runner != nil {
 		rounds = []round{rerunTests, readBrief, reviewAndCheck, reproduceFindings, adjudicateFindings}
@@ -158,25 +163,25 @@ func judge(ctx context.Context, c prepared, client *llm.Client) (judged, error) 
 
 // conclude binds a review to the current base, passes it through replies, triage and the gates,
 // stores it, and only then shows it to GitHub.
-func conclude(ctx context.Context, c prepared, client *llm.Client, record schema.Record) (Outcome, error) {
+func conclude(ctx context.Context, c prepared, client *llm.Client, record schema.Record) (work.Outcome, error) {
 	var err error
 	if record.Review.Subject, err = c.Rebind(ctx, record.Review.Subject); err != nil {
 		return staleOr(c, record.Review, err)
 	}
 	if record.Review, err = heedPeople(ctx, c, client, record.Review); err != nil {
-		return Outcome{}, err
+		return work.Outcome{}, err
 	}
 	if record.Review, err = triageFindings(ctx, c, record); err != nil {
-		return Outcome{}, err
+		return work.Outcome{}, err
 	}
-	return followingBase(c, record, func(record schema.Record) (Outcome, error) {
+	return followingBase(c, record, func(record schema.Record) (work.Outcome, error) {
 		gated, err := passGates(ctx, c, client, record.Review)
 		if err != nil {
-			return Outcome{}, err
+			return work.Outcome{}, err
 		}
 		record.Review = withUsage(c, gated)
 		if err := keep(ctx, c, record); err != nil {
-			return Outcome{Review: record.Review}, err
+			return work.Outcome{Review: record.Review}, err
 		}
 		return post(ctx, c, record.Review)
 	})

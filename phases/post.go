@@ -7,6 +7,7 @@ import (
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/publish"
 	"gh-review/phases/settings"
 	"gh-review/phases/triage"
@@ -14,8 +15,8 @@ import (
 )
 
 // post makes the writes to GitHub that were asked for, and says what each came to.
-func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error) {
-	outcome := Outcome{Review: review}
+func post(ctx context.Context, c prepared, review schema.Review) (work.Outcome, error) {
+	outcome := work.Outcome{Review: review}
 	if review.Verdict == schema.NoVerdict {
 		if errors.Is(c.Client.Fatal(), llm.ErrKey) {
 			outcome.NeedsKey = c.Client.Fatal()
@@ -24,7 +25,7 @@ func post(ctx context.Context, c prepared, review schema.Review) (Outcome, error
 	}
 	signature, err := sign(c, review)
 	if err != nil {
-		return Outcome{}, err
+		return work.Outcome{}, err
 	} else if signature == triage.Withhold {
 		return outcome, nil
 	}

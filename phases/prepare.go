@@ -18,7 +18,6 @@ import (
 	"gh-review/phases/refine"
 	"gh-review/phases/reproduce"
 	"gh-review/phases/settings"
-	"gh-review/phases/trace"
 	"gh-review/schema"
 )
 
@@ -26,7 +25,7 @@ import (
 type prepared struct {
 	settings.Settings
 	target
-	judged // by the mechanical checks and earlier reviews alone
+	work.Judged // by the mechanical checks and earlier reviews alone
 
 	config    gather.Config
 	threshold schema.Severity
@@ -40,47 +39,32 @@ type prepared struct {
 	tooLarge  bool   // and nobody agreed to go on
 }
 
-// parts is what the phases of prepare made.
-type parts struct {
-	change    work.Change
-	head      *diff.Snapshot
-	config    gather.Config
-	depth     work.Depth
-	standards gather.Standards
-	traced    trace.Result
-	chunks    []schema.Chunk
-	measured  []work.Sighting
-}
-
-// assemble puts the parts together, with the flags laid over the repository's settings.
-func assemble(s settings.Settings, t target, p parts) prepared {
+// assemble puts together what the phases of prepare made, with the flags laid over the repository's settings.
+func assemble(s settings.Settings, t target, head *diff.Snapshot, standards gather.Standards, config gather.Config, found work.Judged) prepared {
 	asked := t.asked()
+	d := &found.Dossier
+	d.Today, d.Context = time.Now().Format(time.DateOnly), t.context
+	d.Rules, d.Versions = standards.Rules, standards.Stack.Versions
+	d.Request = asked.Request
+	d.Request.Bar = config.QualityBar
+	d.Focus = work.Union(config.Focus, s.Focus)
+	d.Exceptions = work.Union(config.Exceptions, s.Exceptions)
+	found.Gaps = slices.Concat(found.Gaps, asked.Gaps)
+	found.Notes = work.Union(config.Warnings, asked.Notes, standards.Notes)
 	c := prepared{
-		Settings: s, target: t, config: p.config, stack: p.standards.Stack.Names, head: p.head,
-		threshold: cmp.Or(s.Threshold, p.config.Threshold, schema.Critical),
-		lookUps:   lookup.New(p.change, p.head),
+		Settings: s, target: t, Judged: found, config: config, stack: standards.Stack.Names, head: head,
+		threshold: cmp.Or(s.Threshold, config.Threshold, schema.Critical),
+		lookUps:   lookup.New(d.Change, head),
 	}
-	c.dossier = work.Dossier{
-		Depth: p.depth, Today: time.Now().Format(time.DateOnly),
-		Change: p.change, Chunks: p.chunks, Trace: p.traced.Trace, Request: asked.Request, Context: t.context,
-		Rules: p.standards.Rules, Versions: p.standards.Stack.Versions,
-		Focus:      work.Union(p.config.Focus, s.Focus),
-		Exceptions: work.Union(p.config.Exceptions, s.Exceptions),
-		Hints:      slices.DeleteFunc(slices.Clone(p.measured), func(s work.Sighting) bool { return !work.IsSizeHint(s.Evidence) }),
-	}
-	c.dossier.Request.Bar = p.config.QualityBar
-	c.sightings = slices.Concat(p.measured, p.traced.Sightings)
-	c.gaps = slices.Concat(plan.Gaps(p.change.Files), p.traced.Gaps, asked.Gaps)
-	c.notes = work.Union(p.config.Warnings, asked.Notes, p.standards.Notes)
 	c.inputs = fingerprint(c)
 	return c
 }
 
 func fingerprint(c prepared) string {
-	d := c.dossier
+	d := c.Dossier
 	parts := []string{
 		compose.Version(), string(d.Depth.Name), c.Roles.Adjudicator.Identity(), string(c.threshold), d.Change.Title, d.Change.Description,
-		fmt.Sprint(d.Request.Departures, c.sightings, c.gaps, c.Scope.Paths),
+		fmt.Sprint(d.Request.Departures, c.Sightings, c.Gaps, c.Scope.Paths),
 	}
 	for _, call := range certainCalls(c) {
 		parts = append(parts, call.Key())
@@ -99,26 +83,26 @@ func (c prepared) mayAskModels() bool { return c.HasModels() && !c.tooLarge }
 func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 	if !c.isBlind {
 		posted := c.posted()
-		c.gaps, c.notes = slices.Concat(c.gaps, posted.gaps), slices.Concat(c.notes, posted.notes)
-		c.dossier.Discussion = posted.discussion
-		c.dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Earlier)
-		if c.dossier.Memories, err = c.memory.Recall(); err != nil {
+		c.Gaps, c.Notes = slices.Concat(c.Gaps, posted.gaps), slices.Concat(c.Notes, posted.notes)
+		c.Dossier.Discussion = posted.discussion
+		c.Dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Earlier)
+		if c.Dossier.Memories, err = c.memory.Recall(); err != nil {
 			return c, err
 		}
-		c.dossier.Memories = history.WithDecisions(c.dossier.Memories, posted.Decisions)
+		c.Dossier.Memories = history.WithDecisions(c.Dossier.Memories, posted.Decisions)
 	}
 	if c.mayAskModels() {
-		c.dossier.Recollections = c.memory.AskBrain(ctx, c.dossier.Reviewed())
+		c.Dossier.Recollections = c.memory.AskBrain(ctx, c.Dossier.Reviewed())
 	}
-	c.private = secret.PrivateText(c.dossier)
-	files, err := c.head.Files(ctx, c.dossier.Change, refine.PathsOf(c.dossier.Earlier.Standing))
+	c.private = secret.PrivateText(c.Dossier)
+	files, err := c.head.Files(ctx, c.Dossier.Change, refine.PathsOf(c.Dossier.Earlier.Standing))
 	if err != nil {
 		return c, err
 	}
-	c.dossier.Earlier.Untouched = c.Untouched(ctx, c.dossier.Earlier.Head, c.recheck(c.judged).Unquoted())
-	c.dossier.Earlier.Standing = refine.Relocate(c.dossier, files, reproduce.Outdated(c.dossier.Earlier.Standing))
-	c.dossier.Earlier.Standing = refine.Dismiss(c.dossier.Earlier.Standing, c.dossier.Memories, c.threshold)
-	c.judged, err = refined(ctx, c, c.judged)
+	c.Dossier.Earlier.Untouched = c.Untouched(ctx, c.Dossier.Earlier.Head, c.recheck(c.Judged).Unquoted())
+	c.Dossier.Earlier.Standing = refine.Relocate(c.Dossier, files, reproduce.Outdated(c.Dossier.Earlier.Standing))
+	c.Dossier.Earlier.Standing = refine.Dismiss(c.Dossier.Earlier.Standing, c.Dossier.Memories, c.threshold)
+	c.Judged, err = refined(ctx, c, c.Judged)
 	return c, cmp.Or(ctx.Err(), err)
 }
 
@@ -140,13 +124,13 @@ func announce(ctx context.Context, c prepared) error {
 
 // agreeOnSize returns the change as the user wants it reviewed.
 func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
-	if !plan.Oversize(c.dossier.Chunks) || c.Yes || c.DryRun || !c.mayAskModels() {
+	if !plan.Oversize(c.Dossier.Chunks) || c.Yes || c.DryRun || !c.mayAskModels() {
 		return c, nil
 	}
-	agreed, err := plan.Agree(c.Console, c.dossier.Chunks, len(certainCalls(c)))
+	agreed, err := plan.Agree(c.Console, c.Dossier.Chunks, len(certainCalls(c)))
 	if err != nil || !agreed.Narrowed {
 		c.tooLarge = len(agreed.Gaps) > 0
-		c.gaps = slices.Concat(c.gaps, agreed.Gaps)
+		c.Gaps = slices.Concat(c.Gaps, agreed.Gaps)
 		return c, err
 	}
 	narrowed := c.Settings
@@ -166,7 +150,7 @@ func replay(c prepared) (schema.Record, bool) {
 	if !c.isFixBranch {
 		c.Console.Info("This revision was reviewed already. Use --fresh to ask the models again.")
 	}
-	record.Review = gather.WithCurrentChecks(record.Review, c.dossier.Discussion, c.Console.Info)
+	record.Review = gather.WithCurrentChecks(record.Review, c.Dossier.Discussion, c.Console.Info)
 	record.Review.Artifacts = c.log.Target.Dir
 	return record, true
 }

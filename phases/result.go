@@ -9,19 +9,12 @@ import (
 	"gh-review/phases/gate"
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/llm"
+	"gh-review/phases/internal/work"
 	"gh-review/phases/plan"
 	"gh-review/phases/refine"
 	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
-
-// Outcome is a review and what became of it.
-type Outcome struct {
-	Review schema.Review
-	Done   []string // what was posted, pushed or applied, as sentences
-	// NeedsKey is why no model could be used. The review's gaps say so too.
-	NeedsKey error
-}
 
 // decide gives a review its verdict. Every review that is shown, stored or posted
 // comes from here, so this is the one place where private text is taken out.
@@ -34,33 +27,25 @@ func (c prepared) record(review schema.Review) schema.Record {
 }
 
 // draft is the review as far as it has got, without a verdict.
-func draft(c prepared, j judged) schema.Review {
-	d := j.dossier
-	review := schema.Review{
-		Version: schema.ReviewVersion, Subject: c.Subject, Title: d.Change.Title,
-		Overview: schema.Overview{Summary: j.brief.Summary, Risk: j.brief.Risk, Changes: j.brief.Changes},
-		Files:    plan.Entries(d, j.brief.Files), Chunks: d.Chunks, Trace: d.Trace.Symbols, Premises: d.Trace.PublicPremises(),
-		Tickets: d.Request.PublicTickets(), Departures: d.Request.Departures, Criteria: d.Request.Criteria, Checklist: j.items,
-		Findings: j.findings, Fixed: j.fixed, Reports: j.reports, PreviousHead: d.Earlier.Head, FailingChecks: d.Discussion.FailingChecks(),
-		Coverage: schema.Coverage{Gaps: j.gaps}, Usage: c.Client.Usage(), Artifacts: c.log.Target.Dir,
-		Run: schema.Run{
-			Depth: d.Depth.Name, Quick: d.Depth.Name == schema.QuickDepth, Reviewers: j.reviewers, LookUps: c.lookUps.Served(),
-			Threshold: c.threshold, Scope: c.Scope.Paths, Focus: d.Focus, Exceptions: d.Exceptions,
-			Config: c.config.Source, Stack: c.stack, Versions: d.Versions, Rules: compose.RulesUsed(d), Notes: j.notes,
-		},
-	}
+func draft(c prepared, j work.Judged) schema.Review {
+	review := j.Draft()
+	review.Subject, review.Files = c.Subject, plan.Entries(j.Dossier, j.Brief.Files)
+	review.Usage, review.Artifacts = c.Client.Usage(), c.log.Target.Dir
+	run := &review.Run
+	run.Threshold, run.Scope, run.LookUps = c.threshold, c.Scope.Paths, c.lookUps.Served()
+	run.Config, run.Stack, run.Rules = c.config.Source, c.stack, compose.RulesUsed(j.Dossier)
 	if c.HasModels() {
-		review.Run.Models = c.Roles.Describe()
-	} else if !c.NoModel && len(d.Chunks) > 0 {
-		review.Coverage.Gaps = slices.Concat(j.gaps, []schema.Gap{llm.NoModelGap(c.WhyNoModel)})
+		run.Models = c.Roles.Describe()
+	} else if !c.NoModel && len(review.Chunks) > 0 {
+		review.Coverage.Gaps = slices.Concat(j.Gaps, []schema.Gap{llm.NoModelGap(c.WhyNoModel)})
 	}
 	return review
 }
 
 // finished is the review after the last round.
-func finished(ctx context.Context, c prepared, j judged) schema.Review {
+func finished(ctx context.Context, c prepared, j work.Judged) schema.Review {
 	review := c.decide(draft(c, j))
-	if earlier := j.dossier.Earlier; earlier.Thorough && slices.ContainsFunc(review.Findings, refine.IsNewSuggestion) {
+	if earlier := j.Dossier.Earlier; earlier.Thorough && slices.ContainsFunc(review.Findings, refine.IsNewSuggestion) {
 		before := c.ReadAt(ctx, earlier.Head, refine.PathsOf(review.Findings))
 		review.Findings = refine.WithoutAfterthoughts(review.Findings, before)
 	}
@@ -69,9 +54,9 @@ func finished(ctx context.Context, c prepared, j judged) schema.Review {
 }
 
 // unfinished is what was found before the adjudicator was asked. That is never a verdict.
-func unfinished(c prepared, j judged) schema.Review {
-	j.findings, j.fixed = c.recheck(j).Settle(adjudicate.Unheard(j.findings, c.threshold))
-	j.items = checklist.Items(j.entries())
+func unfinished(c prepared, j work.Judged) schema.Review {
+	j.Findings, j.Fixed = c.recheck(j).Settle(adjudicate.Unheard(j.Findings, c.threshold))
+	j.Items = checklist.Items(entries(j))
 	review := draft(c, j)
 	review.Gates = gate.InForce(c.log.Journal(), c.Subject)
 	review = c.decide(review)
@@ -82,10 +67,10 @@ func unfinished(c prepared, j judged) schema.Review {
 }
 
 // endWithoutModels ends a run that has nothing to ask, or may not ask.
-func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
-	outcome := Outcome{Review: unfinished(c, c.judged)}
+func endWithoutModels(ctx context.Context, c prepared) (work.Outcome, error) {
+	outcome := work.Outcome{Review: unfinished(c, c.Judged)}
 	switch {
-	case len(c.dossier.Chunks) == 0:
+	case len(c.Dossier.Chunks) == 0:
 		outcome.Review = verdict.NothingToReview(outcome.Review)
 		// If there once was something, the journal must learn that it is gone.
 		if _, reviewed := c.log.Journal().Latest(); reviewed && !c.OnlyReads() && len(outcome.Review.Files) == 0 {
@@ -94,7 +79,7 @@ func endWithoutModels(ctx context.Context, c prepared) (Outcome, error) {
 		}
 		return outcome, nil
 	case c.DryRun:
-		return Outcome{Review: planned(c, outcome.Review)}, nil
+		return work.Outcome{Review: planned(c, outcome.Review)}, nil
 	case !c.NoModel:
 		outcome.NeedsKey = c.WhyNoModel
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"gh-review/phases/internal/work"
 	"gh-review/phases/publish"
 	"gh-review/phases/scope"
 	"gh-review/phases/verdict"
@@ -14,7 +15,7 @@ import (
 const mostGateReruns = 2
 
 // followingBase runs the last steps again while the base moves under them.
-func followingBase(c prepared, record schema.Record, steps func(schema.Record) (Outcome, error)) (Outcome, error) {
+func followingBase(c prepared, record schema.Record, steps func(schema.Record) (work.Outcome, error)) (work.Outcome, error) {
 	for reruns := 0; ; reruns++ {
 		outcome, err := steps(record)
 		if moved, ok := errors.AsType[scope.BaseMoved](err); ok && reruns < mostGateReruns {
@@ -31,19 +32,12 @@ func followingBase(c prepared, record schema.Record, steps func(schema.Record) (
 func isStale(err error) bool { return scope.Moved(err) || errors.Is(err, publish.ErrHeadMoved) }
 
 // staleOr turns a revision that moved into a result without a verdict. Any other error stays one.
-func staleOr(c prepared, review schema.Review, err error) (Outcome, error) {
+func staleOr(c prepared, review schema.Review, err error) (work.Outcome, error) {
 	if !isStale(err) {
-		return Outcome{}, err
+		return work.Outcome{}, err
 	}
-	invalidation := schema.Invalidation{ReturnTo: string(schema.ToImplementation), Reason: err.Error()}
-	if _, moved := errors.AsType[scope.BaseMoved](err); moved {
-		invalidation.ReturnTo = string(schema.Planner)
-	}
-	next := "run it again"
-	if errors.Is(err, scope.ErrConflict) {
-		next = "back to implementation"
-	}
+	invalidation, next := scope.Invalidation(err)
 	review.Usage, review.Gates = c.Client.Usage(), nil
 	review = verdict.Withhold(review, schema.Stale, fmt.Sprintf("%v; %s", err, next))
-	return Outcome{Review: review}, c.log.Append(schema.Event{Subject: review.Subject, Invalidated: &invalidation})
+	return work.Outcome{Review: review}, c.log.Append(schema.Event{Subject: review.Subject, Invalidated: &invalidation})
 }

@@ -148,7 +148,7 @@ func spell(target work.Target) string {
 	return fmt.Sprintf("%s/%s#%d", repo.Host, repo.FullName(), target.Number)
 }
 
-func (in invocation) resultOf(target work.Target, outcome phases.Outcome, cause error) batchLine {
+func (in invocation) resultOf(target work.Target, outcome work.Outcome, cause error) batchLine {
 	line := batchLine{BatchItem: schema.BatchItem{Target: spell(target), ExitCode: in.codeOf(outcome, outcome.Review)}}
 	if outcome.Review.Status != "" {
 		line.Review = &outcome.Review
@@ -162,7 +162,7 @@ func (in invocation) resultOf(target work.Target, outcome phases.Outcome, cause 
 	return line
 }
 
-func (in invocation) printResult(ctx context.Context, line batchLine, outcome phases.Outcome, console *ui.Console) (err error) {
+func (in invocation) printResult(ctx context.Context, line batchLine, outcome work.Outcome, console *ui.Console) (err error) {
 	onlyNeedsKey := outcome.NeedsKey != nil && len(outcome.Review.Findings) == 0 && in.output.format == ""
 	if in.output.json || in.output.jq != "" {
 		err = in.output.printJSON(line, console)

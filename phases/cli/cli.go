@@ -11,6 +11,7 @@ import (
 	"gh-review/phases"
 	"gh-review/phases/internal/github"
 	"gh-review/phases/internal/ui"
+	"gh-review/phases/internal/work"
 	"gh-review/schema"
 )
 
@@ -69,14 +70,14 @@ func runReview(ctx context.Context, in invocation, console *ui.Console) (int, er
 	}
 	review, err := phases.NewReviewer(in.options, console)
 	if err != nil {
-		return in.finish(ctx, phases.Outcome{}, schema.Review{}, err, console)
+		return in.finish(ctx, work.Outcome{}, schema.Review{}, err, console)
 	}
 	outcome, err := review(ctx, in.options.Scope.Target)
 	return in.finish(ctx, outcome, outcome.Review, err, console)
 }
 
 // finish prints an outcome. The exit code is that of current, the review of what the user has now.
-func (in invocation) finish(ctx context.Context, outcome phases.Outcome, current schema.Review, err error, console *ui.Console) (int, error) {
+func (in invocation) finish(ctx context.Context, outcome work.Outcome, current schema.Review, err error, console *ui.Console) (int, error) {
 	if outcome.Review.Status == "" {
 		return exitError, err
 	}
@@ -94,7 +95,7 @@ func (in invocation) finish(ctx context.Context, outcome phases.Outcome, current
 }
 
 // askForKey says once that a key is missing or wrong. A person gets a report as well only if something was found.
-func (in invocation) askForKey(ctx context.Context, outcome phases.Outcome, code int, err error, console *ui.Console) (int, error) {
+func (in invocation) askForKey(ctx context.Context, outcome work.Outcome, code int, err error, console *ui.Console) (int, error) {
 	review, cause := outcome.Review, outcome.NeedsKey.Error()
 	forPerson := !in.output.json && in.output.jq == "" && in.output.format == ""
 	if forPerson {
@@ -117,7 +118,7 @@ func (in invocation) askForKey(ctx context.Context, outcome phases.Outcome, code
 	return code, err
 }
 
-func (in invocation) codeOf(outcome phases.Outcome, current schema.Review) int {
+func (in invocation) codeOf(outcome work.Outcome, current schema.Review) int {
 	code := exitCode(current)
 	if in.strict && current.Verdict == schema.ApproveWithCaveat {
 		code = exitIncomplete

@@ -12,7 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"gh-review/phases"
+	"gh-review/phases/dismiss"
+	"gh-review/phases/fix"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/scope"
 	"gh-review/phases/settings"
@@ -24,8 +25,8 @@ type invocation struct {
 	command       command
 	args          []string // after the command's name
 	target        []string // those of them that choose the change
-	dismissal     phases.Dismissal
-	fixing        phases.FixOptions
+	dismissal     dismiss.Options
+	fixing        fix.Options
 	options       settings.Options
 	setup         setup.Options
 	output        output

@@ -8,8 +8,6 @@
 package gate
 
 import (
-	"context"
-	"fmt"
 	"slices"
 
 	"gh-review/phases/internal/compose"
@@ -88,19 +86,7 @@ func inputs(gate schema.Gate, e compose.GateEvidence) string {
 	return schema.Hash(parts...)
 }
 
-// Call is the call that Ask makes.
+// Call is the call that asks a gate.
 func Call(gate schema.Gate, e compose.GateEvidence, model llm.Model) llm.Call {
 	return llm.Call{Phase: "gate", Reviewer: string(gate), Model: model, Prompt: compose.Gate(gate, e, model.PromptBytes())}
-}
-
-// Ask gets one gate's decision. An answer about another revision is no answer.
-func Ask(ctx context.Context, client *llm.Client, gate schema.Gate, e compose.GateEvidence, model llm.Model) (schema.GateResult, error) {
-	subject := e.Review.Subject
-	reply, err := llm.Ask(ctx, client, Call(gate, e, model), func(reply schema.GateReply) error {
-		if reply.Head != subject.Head || reply.Base != subject.Base {
-			return fmt.Errorf("the answer must be about head %s and base %s", subject.Head, subject.Base)
-		}
-		return nil
-	})
-	return schema.GateResult{Gate: gate, GateReply: reply, Inputs: inputs(gate, e)}, err
 }

@@ -2,10 +2,12 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gh-review/phases/internal/compose"
 	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/llm"
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -30,15 +32,18 @@ func Unrun(review schema.Review) schema.Review {
 
 var steps = map[schema.Gate]string{schema.Planner: "Checking the change against its plan", schema.Architect: "Checking the change against the architecture"}
 
-// Asker gets one gate's decision.
-type Asker func(context.Context, schema.Gate, compose.GateEvidence) (schema.GateResult, error)
-
 // Runner asks the gates that are due, and stores each decision.
 type Runner struct {
-	Log     *history.Log
-	Console *ui.Console
-	Fresh   bool // decisions in force do not count
-	Ask     Asker
+	Log        *history.Log
+	Console    *ui.Console
+	Fresh      bool // decisions in force do not count
+	Client     *llm.Client
+	Model      llm.Model
+	WhyNoModel error
+	// Discussion reads the pull request's evidence anew. It is nil for a local change.
+	Discussion func(context.Context) (work.Discussion, error)
+	// Scrub takes private text out of a decision, which the journal keeps apart from any review.
+	Scrub func(schema.Review) schema.Review
 	// Guard fails if the revision is no longer the one in the evidence.
 	Guard func(context.Context) error
 }
@@ -60,7 +65,7 @@ func (r Runner) Run(ctx context.Context, evidence compose.GateEvidence) ([]schem
 		if err := r.Guard(ctx); err != nil {
 			return nil, err
 		}
-		decision, failure := r.Ask(ctx, next, evidence)
+		decision, failure := r.ask(ctx, next, evidence)
 		if failure != nil {
 			return []schema.Gap{schema.Failure(schema.GateFailed, "gate/"+string(next), failure)}, ctx.Err()
 		}
@@ -73,4 +78,25 @@ func (r Runner) Run(ctx context.Context, evidence compose.GateEvidence) ([]schem
 		}
 		active = InForce(r.Log.Journal(), subject)
 	}
+}
+
+// ask gets one gate's decision. It asks nothing on part of the evidence, and an answer about another revision is no answer.
+func (r Runner) ask(ctx context.Context, gate schema.Gate, e compose.GateEvidence) (decision schema.GateResult, err error) {
+	if r.WhyNoModel != nil {
+		return decision, r.WhyNoModel
+	}
+	if r.Discussion != nil {
+		if e.Dossier.Discussion, err = r.Discussion(ctx); err != nil {
+			return decision, fmt.Errorf("the pull request's evidence is incomplete: %w", err)
+		}
+	}
+	subject := e.Review.Subject
+	reply, err := llm.Ask(ctx, r.Client, Call(gate, e, r.Model), func(reply schema.GateReply) error {
+		if reply.Head != subject.Head || reply.Base != subject.Base {
+			return fmt.Errorf("the answer must be about head %s and base %s", subject.Head, subject.Base)
+		}
+		return nil
+	})
+	decision = schema.GateResult{Gate: gate, GateReply: reply, Inputs: inputs(gate, e)}
+	return r.Scrub(schema.Review{Gates: []schema.GateResult{decision}}).Gates[0], err
 }

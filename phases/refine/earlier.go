@@ -140,20 +140,27 @@ func recognise(findings []schema.Finding, earlier work.Earlier) {
 	}
 }
 
-// Unknown returns the findings that none of the standing known ones describes as gravely.
-func Unknown(findings, known []schema.Finding) []schema.Finding {
+// Missed returns the findings of a second review that the known ones lack: those that are serious, and those that pick returns.
+func Missed(second, known []schema.Finding, pick func([]schema.Finding) []schema.Finding) []schema.Finding {
+	news := unknown(second, known)
+	serious := slices.DeleteFunc(slices.Clone(news), func(f schema.Finding) bool { return !f.Serious() })
+	return Over(pick(news), serious)
+}
+
+// unknown returns the findings that none of the standing known ones describes as gravely.
+func unknown(findings, known []schema.Finding) []schema.Finding {
 	standing := slices.DeleteFunc(slices.Clone(known), func(f schema.Finding) bool { return !f.Stands() })
-	var unknown []schema.Finding
+	var news []schema.Finding
 	for i, match := range pairs(findings, standing) {
 		f := findings[i]
 		if match >= 0 {
 			f.ID = standing[match].ID
 		}
 		if match < 0 || f.Ruling == schema.Confirmed && !standing[match].Severity.AtLeast(f.Severity) {
-			unknown = append(unknown, f)
+			news = append(news, f)
 		}
 	}
-	return unknown
+	return news
 }
 
 // Over returns the findings, and those of the others that have another id.

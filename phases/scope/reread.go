@@ -160,3 +160,15 @@ func Moved(err error) bool {
 	_, baseMoved := errors.AsType[BaseMoved](err)
 	return baseMoved || errors.Is(err, ErrHeadMoved) || errors.Is(err, ErrMergeBaseMoved) || errors.Is(err, ErrConflict)
 }
+
+// Invalidation says which stage a change that moved goes back to, and what the user should do next.
+func Invalidation(moved error) (invalidation schema.Invalidation, next string) {
+	invalidation = schema.Invalidation{ReturnTo: string(schema.ToImplementation), Reason: moved.Error()}
+	if _, baseMoved := errors.AsType[BaseMoved](moved); baseMoved {
+		invalidation.ReturnTo = string(schema.Planner)
+	}
+	if errors.Is(moved, ErrConflict) {
+		return invalidation, "back to implementation"
+	}
+	return invalidation, "run it again"
+}

@@ -97,3 +97,8 @@ const SizeEvidence = "Size rule: "
 
 // IsSizeHint reports whether a mechanical finding's evidence is a size or repeat rule's.
 func IsSizeHint(evidence string) bool { return strings.HasPrefix(evidence, SizeEvidence) }
+
+// SizeHints returns what the size rules noticed.
+func SizeHints(sightings []Sighting) []Sighting {
+	return slices.DeleteFunc(slices.Clone(sightings), func(s Sighting) bool { return !IsSizeHint(s.Evidence) })
+}

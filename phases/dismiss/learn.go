@@ -1,5 +1,4 @@
-// Package learn turns the reason for a dismissal into a rule of the repository.
-package learn
+package dismiss
 
 import (
 	"errors"
@@ -16,9 +15,9 @@ import (
 
 const heading = "## Dismissed findings"
 
-// Add appends the reason to REVIEW.md in a work tree, unless it is there, and returns the file's path.
+// learn appends the reason to REVIEW.md in a work tree, unless it is there, and returns the file's path.
 // The finding's own words stay out: a model wrote them after reading a stranger's code.
-func Add(root string, f schema.Finding, reason string) (string, error) {
+func learn(root string, f schema.Finding, reason string) (string, error) {
 	path := filepath.Join(root, config.ReviewFile)
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a plain file, so add the reason to it by hand", path)

@@ -1,0 +1,75 @@
+// Package dismiss records that a person has overruled a finding, in every scope of the repository. It calls no model.
+package dismiss
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"gh-review/phases/internal/git"
+	"gh-review/phases/internal/history"
+	"gh-review/phases/internal/secret"
+	"gh-review/phases/internal/work"
+	"gh-review/schema"
+)
+
+// Options is what the user asked of `gh review dismiss`.
+type Options struct {
+	ID, Reason  string
+	Post, Learn bool
+}
+
+// Change is where a dismissal is recorded.
+type Change struct {
+	Log      *history.Log
+	Memory   history.Memory
+	Repo     *git.Repo
+	Findings []schema.Finding // known without a stored review
+	// Without decides a review again, without the dismissed finding.
+	Without func(schema.Review, schema.Memory) schema.Review
+	// Post records the dismissal on the pull request, and says what it did. It is nil if there is none.
+	Post func(review schema.Review, f schema.Finding, reason string) ([]string, error)
+}
+
+// Run drops the finding. The outcome has no review if none is stored.
+func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
+	switch {
+	case options.Post && c.Post == nil:
+		return work.Outcome{}, errors.New("--post needs a pull request: name one, or leave --post out to dismiss the finding on this machine")
+	case options.Learn && c.Repo.Root == "":
+		return work.Outcome{}, errors.New("--learn edits REVIEW.md, so run it in a clone of the repository")
+	}
+	record, amendable := c.Log.Amendable()
+	f, err := work.FindingByID(slices.Concat(record.Review.Findings, c.Findings), options.ID)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	reason := secret.Mask(options.Reason)
+	memory := schema.Memory{Source: c.Memory.Source, Fate: schema.WasDropped, Reason: reason, Finding: f}
+	if err := c.Memory.Keep(memory); err != nil {
+		return work.Outcome{}, err
+	}
+	outcome := work.Outcome{Done: []string{"Dismissed " + f.ID + "."}}
+	if amendable {
+		record.Review.Untriaged = cmp.Or(record.Review.Untriaged, record.Review.Verdict)
+		record.Review = c.Without(record.Review, memory)
+		outcome.Review = record.Review
+		if _, err := c.Log.Keep(ctx, c.Repo, record); err != nil {
+			return outcome, err
+		}
+	}
+	if options.Learn {
+		path, err := learn(c.Repo.Root, f, reason)
+		if err != nil {
+			return outcome, err
+		}
+		outcome.Done = append(outcome.Done, "The reason is in "+path+". It counts once it is committed to the base branch.")
+	}
+	if !options.Post {
+		return outcome, nil
+	}
+	posted, err := c.Post(outcome.Review, f, reason)
+	outcome.Done = append(outcome.Done, posted...)
+	return outcome, err
+}
