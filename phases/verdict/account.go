@@ -18,7 +18,7 @@ func account(r schema.Review) []schema.Report {
 		f, found := findings[report.ID]
 		gone, isFixed := fixed[report.ID]
 		switch {
-		case isFixed && hasReason(gone) && !(found && f.Stands()):
+		case isFixed && hasReason(gone) && (!found || !f.Stands()):
 			report.End, report.Reason = schema.EndFixed, gone.Reason
 			report.Finding = gone.ID
 		case found:
