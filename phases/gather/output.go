@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -19,11 +21,25 @@ func plainText(output string) string {
 	var plain strings.Builder
 	for line := range strings.Lines(lineEndings.Replace(output)) {
 		// Line by line, so that a code that is never closed swallows no more.
-		line = ansi.Strip(strings.ToValidUTF8(strings.TrimSuffix(line, "\n"), "\uFFFD"))
+		line = ansi.Strip(setSecretsApart(strings.ToValidUTF8(strings.TrimSuffix(line, "\n"), "\uFFFD")))
 		plain.WriteString(strings.Map(dropInvisible, line))
 		plain.WriteByte('\n')
 	}
 	return strings.TrimSuffix(plain.String(), "\n")
+}
+
+// setSecretsApart keeps a secret from becoming the end of a word when the code before it is stripped.
+func setSecretsApart(line string) string {
+	if !strings.ContainsRune(line, ansi.ESC) {
+		return line
+	}
+	for _, m := range slices.Backward(secret.Find(line)) {
+		before, _ := utf8.DecodeLastRuneInString(ansi.Strip(line[:m.Start]))
+		if unicode.IsLetter(before) || unicode.IsDigit(before) {
+			line = line[:m.Start] + " " + line[m.Start:]
+		}
+	}
+	return line
 }
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")

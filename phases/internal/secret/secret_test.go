@@ -16,6 +16,8 @@ func pem(edge string) string { return "-----" + edge + " RSA PRIVATE" + " KEY---
 
 var masked = []struct{ before, value, after, kind string }{
 	{"", "gh" + "p_" + noise[:36], "", "github-token"},
+	{`\u001b[1;31m`, "gh" + "p_" + noise[:36], `\u001b[0m`, "github-token"},
+	{`a\x20`, "gh" + "p_" + noise[:36], "", "github-token"},
 	{`token := "`, "github" + "_pat_" + noise[:22] + "_" + noise[:59], `"`, "github-token"},
 	{"id=", "AK" + "IA" + strings.ToUpper(noise[:16]), "", "aws-key"},
 	{"aws_secret_access_key = ", noise[:20] + "/" + noise[:19], "", "key"},

@@ -58,9 +58,12 @@ func tokens(text string) []Match {
 	return matches
 }
 
-// startsWord also accepts a place after an escape such as \n or %3D.
+// escapeEnd is an escape that ends in a letter or a digit: \n, \x20, \u0020, %3D, or a terminal's code however it is spelt.
+var escapeEnd = regexp.MustCompile(`(?:\\(?:.|x\w\w|u\w{4})|%..|\[[\d;?]*[A-Za-z])$`)
+
 func startsWord(text string, at int) bool {
-	return at == 0 || !isAlphanumeric(rune(text[at-1])) || at >= 2 && text[at-2] == '\\' || at >= 3 && text[at-3] == '%'
+	const longestEscape = 48
+	return at == 0 || !isAlphanumeric(rune(text[at-1])) || escapeEnd.MatchString(text[max(0, at-longestEscape):at])
 }
 
 var (
