@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"strings"
 	"time"
 
 	"gh-review/phases/internal/work"
@@ -16,9 +17,9 @@ var (
 
 // fate is what became of a finding that once stood.
 type fate struct {
-	counts   schema.Tally
-	seen     time.Time // when it last stood, or was settled
-	blocking bool
+	counts  schema.Tally
+	seen    time.Time      // when it last stood, or was settled
+	finding schema.Finding // as it stands, if it is open
 }
 
 // fates follows each finding, by its id, through a target's reviews and then through what people decided.
@@ -44,15 +45,17 @@ func fates(journal work.Journal, memories []schema.Memory) map[string]fate {
 			if f.Triage.Dropped {
 				all[f.ID] = fate{counts: dismissed, seen: event.Time}
 			} else if f.Stands() {
-				all[f.ID] = fate{open, event.Time, f.Blocking}
+				all[f.ID] = fate{open, event.Time, f}
 			}
 		}
 	}
 	for _, memory := range memories {
 		f, stood := all[memory.Finding.ID]
 		// Resolving its thread does not clear a blocker.
-		settles := memory.Fate != schema.WasConfirmed && (memory.Fate != schema.WasResolved || !f.blocking)
-		if stood && settles && f.counts != fixed {
+		settles := memory.Fate != schema.WasConfirmed && (memory.Fate != schema.WasResolved || !f.finding.Blocking)
+		// An id outlives a dismissal when its finding grows graver, or its code changes.
+		outgrown := f.counts == open && (!memory.Finding.Severity.AtLeast(f.finding.Severity) || !strings.HasPrefix(f.finding.Quote, memory.Finding.Quote))
+		if stood && settles && !outgrown && f.counts != fixed {
 			all[memory.Finding.ID] = fate{counts: dismissed, seen: f.seen}
 		}
 	}
