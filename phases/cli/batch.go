@@ -50,9 +50,7 @@ func (in *invocation) takeBatch(args []string) error {
 		if err := in.takeTarget([]string{arg}); err != nil {
 			return err
 		}
-		if !slices.Contains(in.batch, in.options.Scope.Target) {
-			in.batch = append(in.batch, in.options.Scope.Target)
-		}
+		in.batch = append(in.batch, in.options.Scope.Target)
 	}
 	in.options.Scope.Target = work.Target{}
 	return nil
@@ -75,7 +73,23 @@ func (in invocation) batchTargets(ctx context.Context, console *ui.Console) ([]w
 				"a command comes first (see `gh review --help`)", target.Branch)
 		}
 	}
-	return in.batch, nil
+	return in.distinctTargets(ctx), nil
+}
+
+// distinctTargets keeps the first spelling of each target.
+func (in invocation) distinctTargets(ctx context.Context) []work.Target {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(in.batch), func(target work.Target) bool {
+		request := in.options.Scope
+		request.Target = target
+		if repository, err := scope.Repository(ctx, request); err == nil { // or else its review says why not
+			target.Repository = repository
+		}
+		key := fmt.Sprint(strings.ToLower(fmt.Sprint(target.Repository)), target.Number, target.Branch)
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
+	})
 }
 
 // mostFound is all that GitHub gives of a search.
