@@ -38,7 +38,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
-      pull-requests: read # the open ones, and who began a thread
+      pull-requests: read # the open ones, and the threads
     outputs:
       numbers: ${{ steps.select.outputs.numbers }}
       focus: ${{ steps.select.outputs.focus }}
@@ -80,9 +80,14 @@ jobs:
             skip "the comment's first word is not /review"
           elif [[ $GITHUB_EVENT_NAME == pull_request_review_comment ]]; then
             # shellcheck disable=SC2016
-            query='query ThreadOpener($id: ID!) { node(id: $id) { ... on PullRequestReviewComment { replyTo { viewerDidAuthor } } } }'
-            ours=$(gh api graphql -f query="$query" -f id="$COMMENT_ID" --jq .data.node.replyTo.viewerDidAuthor)
-            [[ $ours == true ]] || skip "the reply is in someone else's thread"
+            query='query ReplyThreads($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
+              repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $endCursor) {
+                pageInfo { hasNextPage endCursor } nodes { comments(last: 100) { nodes { id body viewerDidAuthor } } } } } } }'
+            state=$(gh api graphql --paginate -f query="$query" -f owner="${GITHUB_REPOSITORY%/*}" -f name="${GITHUB_REPOSITORY#*/}" -F number="$NUMBER" --jq '
+              .data.repository.pullRequest.reviewThreads.nodes[].comments.nodes | select(any(.id == env.COMMENT_ID) and .[0].viewerDidAuthor)
+              | if (map(select(.viewerDidAuthor)) | length) > 3 or (.[0].body | test("\"closed\":[^\n]* -->\\s*$")) then "ended" else "open" end')
+            [[ $state != ended ]] || skip "the thread is closed, or has had its three answers"
+            [[ $state == open ]] || skip "the reply is in someone else's thread"
           elif listed "$SKIP_AUTHORS" "$AUTHOR" || listed "$SKIP_LABELS" "$LABELS"; then
             skip "its author or a label is listed to be skipped; comment /review to have one"
           fi

@@ -85,16 +85,6 @@ func rollupState(checks []gql.Object) string {
 	return "SUCCESS"
 }
 
-// reply finds a reply in a thread by its id.
-func (g graph) reply(id string) (gql.Object, bool) {
-	for _, t := range g.threads(g.pulls...) {
-		if slices.ContainsFunc(t.replies, func(reply post) bool { return fmt.Sprint("PRRC_", reply.id) == id }) {
-			return gql.Object{"__typename": "PullRequestReviewComment", "replyTo": gql.Object{"viewerDidAuthor": t.review.author == g.viewer.login}}, true
-		}
-	}
-	return nil, false
-}
-
 // copyPull opens pull requests up to a number, with the head of the one that is named.
 func (s *Server) copyPull(args []string, _ *strings.Builder) error {
 	p, err := s.namedPull(args)

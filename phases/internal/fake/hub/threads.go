@@ -53,9 +53,6 @@ func (t thread) outdated() bool {
 }
 
 func (g graph) node(args gql.Arguments) (any, error) {
-	if reply, found := g.reply(args.Text("id")); found {
-		return reply, nil
-	}
 	t, err := g.threadByID("PRRT_", args.Text("id"))
 	if err != nil {
 		return nil, err
