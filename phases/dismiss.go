@@ -10,6 +10,7 @@ import (
 	"gh-review/phases/publish"
 	"gh-review/phases/refine"
 	"gh-review/phases/settings"
+	"gh-review/phases/verdict"
 	"gh-review/schema"
 )
 
@@ -20,7 +21,7 @@ func Dismiss(ctx context.Context, scope work.Scope, options dismiss.Options, con
 		return work.Outcome{}, err
 	}
 	defer c.log.Close()
-	change := dismiss.Change{Log: c.log, Memory: c.memory, Repo: c.Repo, Findings: c.Findings, Without: c.without}
+	change := dismiss.Change{Log: c.log, Memory: c.memory, Repo: c.Repo, Unreviewed: unfinished(c, c.Judged), HasNews: c.Dossier.Earlier.HasNews, Without: c.without}
 	if c.PullRequest != nil {
 		change.Post = func(review schema.Review, f schema.Finding, reason string) ([]string, error) {
 			posted, err := publish.RecordDismissal(ctx, c.GitHub, *c.PullRequest, review, f, reason)
@@ -33,6 +34,9 @@ func Dismiss(ctx context.Context, scope work.Scope, options dismiss.Options, con
 // without drops a finding from a review. Gates that it had kept from running are still owed.
 func (c prepared) without(before schema.Review, dismissed schema.Memory) schema.Review {
 	review := c.withFindings(before, refine.Dismiss(before.Findings, []schema.Memory{dismissed}, before.Run.Threshold))
+	if before.Verdict == schema.NoVerdict {
+		return verdict.Withhold(review, before.Status, before.Reason)
+	}
 	if c.wantsGates() && review.Verdict.Unreserved() && !before.Verdict.Unreserved() {
 		return c.decide(gate.Unrun(review))
 	}

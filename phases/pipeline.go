@@ -2,7 +2,7 @@
 // each step is a function from one value to the next:
 //
 //	Settle    options          -> Settings   settings
-//	open      Settings         -> target     scope
+//	start     Settings         -> target     scope
 //	prepare   target           -> prepared   gather, plan, trace, mechanical, history
 //	judge     prepared         -> Judged     checklist, review, refine, reproduce, adjudicate
 //	conclude  Judged           -> Outcome    verdict, triage, gate, history, publish
@@ -23,6 +23,7 @@ import (
 	"gh-review/phases/mechanical"
 	"gh-review/phases/plan"
 	"gh-review/phases/reproduce"
+	"gh-review/phases/scope"
 	"gh-review/phases/settings"
 	"gh-review/phases/trace"
 	"gh-review/schema"
@@ -44,7 +45,7 @@ func NewReviewer(options settings.Options, console *ui.Console) (Reviewer, error
 		}
 		defer c.log.Close()
 		_, outcome, err := run(ctx, c)
-		withdrawApprovals(ctx, s, c.target, outcome.Review, err)
+		withdrawApprovals(ctx, s, c.Pinned, outcome.Review, err)
 		return outcome, err
 	}, err
 }
@@ -59,8 +60,17 @@ func settleAndStart(ctx context.Context, options settings.Options, console *ui.C
 }
 
 // start takes a command as far as it goes without a model. The caller closes the log.
-func start(ctx context.Context, s settings.Settings) (prepared, error) {
-	t, err := open(ctx, s)
+func start(ctx context.Context, s settings.Settings) (_ prepared, err error) {
+	pinned, err := scope.Pin(ctx, s.Scope, s.Console)
+	defer func() {
+		if err != nil {
+			withdrawApprovals(ctx, s, pinned, schema.Review{}, err)
+		}
+	}()
+	if err != nil {
+		return prepared{}, err
+	}
+	t, err := open(ctx, s, pinned)
 	if err != nil {
 		return prepared{}, err
 	}
@@ -70,7 +80,6 @@ func start(ctx context.Context, s settings.Settings) (prepared, error) {
 		err = announce(ctx, c)
 	}
 	if err != nil {
-		withdrawApprovals(ctx, s, t, schema.Review{}, err)
 		t.log.Close()
 	}
 	return c, err

@@ -9,6 +9,7 @@ import (
 	"gh-review/phases/internal/ui"
 	"gh-review/phases/internal/work"
 	"gh-review/phases/publish"
+	"gh-review/phases/scope"
 	"gh-review/phases/settings"
 	"gh-review/phases/triage"
 	"gh-review/schema"
@@ -47,12 +48,12 @@ func post(ctx context.Context, c prepared, review schema.Review) (work.Outcome, 
 }
 
 // withdrawApprovals keeps an approval of ours from covering a revision that got no verdict, whatever stopped the run.
-func withdrawApprovals(ctx context.Context, s settings.Settings, t target, review schema.Review, cause error) {
-	if !s.Post || review.Verdict != schema.NoVerdict || ctx.Err() != nil || errors.Is(cause, ui.ErrCancelled) {
+func withdrawApprovals(ctx context.Context, s settings.Settings, pinned scope.Pinned, review schema.Review, cause error) {
+	if !s.Post || pinned.PullRequest == nil || review.Verdict != schema.NoVerdict || ctx.Err() != nil || errors.Is(cause, ui.ErrCancelled) {
 		return
 	}
-	review.Subject = t.Subject
-	for _, note := range publish.Withdraw(ctx, t.GitHub, t.PullRequest.Repository, review) {
+	review.Subject = pinned.Subject
+	for _, note := range publish.Withdraw(ctx, pinned.GitHub, pinned.PullRequest.Repository, review) {
 		s.Console.Warn(note)
 	}
 }

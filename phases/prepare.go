@@ -85,7 +85,7 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 		posted := c.posted()
 		c.Gaps, c.Notes = slices.Concat(c.Gaps, posted.gaps), slices.Concat(c.Notes, posted.notes)
 		c.Dossier.Discussion = posted.discussion
-		c.Dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Earlier)
+		c.Dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Posted)
 		if c.Dossier.Memories, err = c.memory.Recall(); err != nil {
 			return c, err
 		}
@@ -144,7 +144,7 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 // replay returns the stored review if it answers this run.
 func replay(c prepared) (schema.Record, bool) {
 	record, found := c.log.Replay(c.question())
-	if !found || c.OnlyReads() || c.runner != nil && c.HasModels() && reproduce.WorthRetrying(record.Review) {
+	if !found || c.Dossier.Earlier.HasNews || c.OnlyReads() || c.runner != nil && c.HasModels() && reproduce.WorthRetrying(record.Review) {
 		return schema.Record{}, false
 	}
 	if !c.isFixBranch {

@@ -34,19 +34,15 @@ type target struct {
 
 // onGitHub is what the pull request holds besides its code. What could not be read becomes a gap or a note.
 type onGitHub struct {
-	publish.Recollection
+	work.Posted
 	discussion work.Discussion
 	gaps       []schema.Gap
 	notes      []string
 }
 
-// open pins the change and opens its journal.
-func open(ctx context.Context, s settings.Settings) (target, error) {
+// open reads what the user and others say of a pinned change, and opens its journal.
+func open(ctx context.Context, s settings.Settings, pinned scope.Pinned) (target, error) {
 	documents, err := gather.ReadContext(s.Context, s.EvidenceRoom(), s.Console.Warn)
-	if err != nil {
-		return target{}, err
-	}
-	pinned, err := scope.Pin(ctx, s.Scope, s.Console)
 	if err != nil {
 		return target{}, err
 	}
@@ -99,7 +95,7 @@ func readGitHub(ctx context.Context, s settings.Settings, pinned scope.Pinned) (
 	}
 	var err error
 	var both sync.WaitGroup
-	both.Go(func() { found.Recollection, err = publish.Recall(ctx, pinned.GitHub, *pr) })
+	both.Go(func() { found.Posted, err = publish.Recall(ctx, pinned.GitHub, *pr, pinned.Subject.Label()) })
 	both.Go(func() {
 		found.discussion, found.notes = gather.DiscussionWithLogs(ctx, pinned.GitHub, *pr, s.EvidenceRoom(), s.Console.Warn)
 	})
@@ -107,8 +103,8 @@ func readGitHub(ctx context.Context, s settings.Settings, pinned scope.Pinned) (
 	if err != nil {
 		found.gaps = []schema.Gap{schema.Failure(schema.PreviousUnread, "Reading the previous review", err)}
 	}
-	for i := range found.Decisions {
-		found.Decisions[i].Source = pinned.Subject.Label()
+	for _, warning := range found.Warnings {
+		s.Console.Warn(warning)
 	}
 	return found
 }

@@ -25,6 +25,7 @@ type Finding struct {
 	Quote      string    `json:"quote"`
 	Excerpt    Excerpt   `json:"excerpt"`
 	Neighbours string    `json:"neighbours,omitempty" jsonschema_description:"A hash of the lines around the quote."`
+	Masked     string    `json:"masked,omitempty" jsonschema_description:"A hash of the secrets that the quote adds, too short to reveal them."`
 	Repeated   bool      `json:"repeated,omitempty" jsonschema_description:"Its declaration, or else its file, has the quoted lines more than once."`
 
 	Replacement   string `json:"replacement" jsonschema_description:"Proposed code for lines line to end_line."`

@@ -11,6 +11,7 @@ import (
 	"gh-review/phases"
 	"gh-review/phases/internal/render"
 	"gh-review/phases/internal/ui"
+	"gh-review/schema"
 )
 
 const shortestID = 4
@@ -66,10 +67,10 @@ func runDismiss(ctx context.Context, in invocation, console *ui.Console) (int, e
 	switch o := in.output; {
 	case err != nil:
 		return exitError, err
-	case outcome.Review.Status == "":
-		console.Info("No finished review is stored here. The next one leaves the finding out.")
 	case o.json || o.jq != "" || o.format != "" || o.verbose:
 		return exitOK, in.print(ctx, outcome.Review, console)
+	case outcome.Review.Verdict == schema.NoVerdict:
+		console.Info("No finished review is stored here that is up to date. Review it again: the finding will be left out.")
 	default:
 		console.Show(render.Summary(outcome.Review, console.ReportStyle()))
 	}

@@ -22,17 +22,19 @@ type Options struct {
 
 // Change is where a dismissal is recorded.
 type Change struct {
-	Log      *history.Log
-	Memory   history.Memory
-	Repo     *git.Repo
-	Findings []schema.Finding // known without a stored review
+	Log    *history.Log
+	Memory history.Memory
+	Repo   *git.Repo
+	// Unreviewed is what is known of the current revision without a stored review. It has no verdict.
+	Unreviewed schema.Review
+	HasNews    bool // a serious finding stands that the stored review has not weighed
 	// Without decides a review again, without the dismissed finding.
 	Without func(schema.Review, schema.Memory) schema.Review
 	// Post records the dismissal on the pull request, and says what it did. It is nil if there is none.
 	Post func(review schema.Review, f schema.Finding, reason string) ([]string, error)
 }
 
-// Run drops the finding. The outcome has no review if none is stored.
+// Run drops the finding. The outcome has a verdict only if the stored review is of this revision, and knows all that stands.
 func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
 	switch {
 	case options.Post && c.Post == nil:
@@ -41,7 +43,7 @@ func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
 		return work.Outcome{}, errors.New("--learn edits REVIEW.md, so run it in a clone of the repository")
 	}
 	record, amendable := c.Log.Amendable()
-	f, err := work.FindingByID(slices.Concat(record.Review.Findings, c.Findings), options.ID)
+	f, err := work.FindingByID(slices.Concat(record.Review.Findings, c.Unreviewed.Findings), options.ID)
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -51,7 +53,9 @@ func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	outcome := work.Outcome{Done: []string{"Dismissed " + f.ID + "."}}
-	if amendable {
+	if !amendable || c.HasNews || record.Review.Subject.Head != c.Unreviewed.Subject.Head {
+		outcome.Review = c.Without(c.Unreviewed, memory)
+	} else {
 		record.Review.Untriaged = cmp.Or(record.Review.Untriaged, record.Review.Verdict)
 		record.Review = c.Without(record.Review, memory)
 		outcome.Review = record.Review

@@ -12,8 +12,7 @@ import (
 func Activity(pr github.Listed) (newest *schema.Posted, unanswered int) {
 	for _, thread := range pr.Threads {
 		_, _, ours := readMarker[findingMarker](countingActions(thread.First))
-		last := thread.Last
-		if ours && !thread.Resolved && !thread.LastByBot && !hasMarker(last.Body) && isVisible(last) {
+		if ours && !thread.Resolved && awaitsAnswer(thread.Last) {
 			unanswered++
 		}
 	}
@@ -29,6 +28,19 @@ func Activity(pr github.Listed) (newest *schema.Posted, unanswered int) {
 		break
 	}
 	return newest, unanswered
+}
+
+// awaitsAnswer reports whether a person has replied since the last answer or command.
+func awaitsAnswer(posts []github.Message) bool {
+	for _, post := range slices.Backward(posts) {
+		if _, isCommand := commandIn(post.Body); isCommand || hasMarker(post.Body) {
+			return false
+		}
+		if isVisible(post) && !post.Author.IsBot() {
+			return true
+		}
+	}
+	return false
 }
 
 // countingActions lets the marker of a post by Actions be read.

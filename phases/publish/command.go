@@ -17,7 +17,10 @@ const (
 	noReason       = "No reason was given."
 )
 
-var commandLine = regexp.MustCompile(`(?i)^/review[ \t]+dismiss[:,.]?(\s|$)`)
+var (
+	commandLine = regexp.MustCompile(`(?i)^/review[ \t]+dismiss[:,.]?(\s|$)`)
+	signature   = regexp.MustCompile(`(?m)^-- ?$`)
+)
 
 // commandIn returns the words after a dismissal command. It must begin a line of the author's
 // own prose: in a quote, a list, code, HTML or a post that a model wrote, it is no command.
@@ -27,7 +30,8 @@ func commandIn(body string) (words string, found bool) {
 	} else if hasMarker(body) {
 		return "", false
 	}
-	source := []byte(strings.ReplaceAll(body, "\r\n", "\n"))
+	// Markdown would take the line that opens an e-mail's signature for the underline of a heading.
+	source := []byte(signature.Split(strings.ReplaceAll(body, "\r\n", "\n"), 2)[0])
 	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
 		if html, isHTML := block.(*ast.HTMLBlock); isHTML && html.HTMLBlockType >= ast.HTMLBlockType6 {
 			break // an element such as <blockquote> can hold the paragraphs that follow

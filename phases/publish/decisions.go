@@ -20,13 +20,20 @@ func decision(fate schema.MemoryFate, f schema.Finding, by, reason string) schem
 	return schema.Memory{Fate: fate, Finding: f, Reason: shorten(secret.Mask(reason))}
 }
 
-// decisions returns the findings that people with write access have dismissed, or whose threads they resolved.
-func (h history) decisions(ctx context.Context, number int) ([]schema.Memory, error) {
-	var all []schema.Memory
-	var failed error
+// decisions returns the findings that people with write access have dismissed, or whose threads
+// they resolved. It warns of their commands that dismiss nothing.
+func (h history) decisions(ctx context.Context, number int) (all []schema.Memory, warnings []string, failed error) {
+	var genuine []posted
+	for _, review := range h.marked {
+		vouched, err := h.access.vouchesFor(ctx, review.Message)
+		if failed = cmp.Or(failed, err); vouched {
+			genuine = append(genuine, review)
+		}
+	}
+	h.marked = genuine
 	for _, t := range h.threads {
-		decided, err := h.decisionsIn(ctx, t)
-		all, failed = append(all, decided...), cmp.Or(failed, err)
+		decided, unclear, err := h.decisionsIn(ctx, t)
+		all, warnings, failed = append(all, decided...), append(warnings, unclear...), cmp.Or(failed, err)
 	}
 	// Unread comments can only leave a finding standing, and the discussion's reader reports them.
 	comments, _ := h.access.client.Comments(ctx, h.access.repo, number)
@@ -36,20 +43,27 @@ func (h history) decisions(ctx context.Context, number int) ([]schema.Memory, er
 		if !given {
 			continue
 		}
-		id, reason, _ := strings.Cut(words, " ")
 		f, found := attached(comment)
 		if !found {
-			f, found = h.postedBefore(comment, strings.Trim(id, "`:,"), isOurs)
+			f, found = h.named(comment, words)
 		}
-		if found {
-			all = append(all, decision(schema.WasDropped, f, comment.Author.Login, reasonOf(reason)))
+		if !found {
+			warnings = append(warnings, "The dismissal at "+comment.URL+" names no posted finding, so it does nothing. Give at least six characters of the id.")
+			continue
 		}
+		_, reason, _ := strings.Cut(words, " ")
+		all = append(all, decision(schema.WasDropped, f, comment.Author.Login, reasonOf(reason)))
 	}
-	return all, failed
+	return all, warnings, failed
 }
 
-func (h history) decisionsIn(ctx context.Context, t thread) ([]schema.Memory, error) {
-	var decided []schema.Memory
+// named returns the posted finding whose id is the first of a command's words.
+func (h history) named(command github.Message, words string) (schema.Finding, bool) {
+	id, _, _ := strings.Cut(words, " ")
+	return h.postedBefore(command, strings.Trim(id, "`:,"), func(github.Message) bool { return true })
+}
+
+func (h history) decisionsIn(ctx context.Context, t thread) (decided []schema.Memory, warnings []string, _ error) {
 	var resolversWords string
 	for _, reply := range t.Messages[1:] {
 		if reply.Author.Login == t.ResolvedBy.Login && isVisible(reply) && !hasMarker(reply.Body) {
@@ -61,24 +75,28 @@ func (h history) decisionsIn(ctx context.Context, t thread) ([]schema.Memory, er
 			given, err = h.access.vouchesFor(ctx, t.comment)
 		}
 		if err != nil {
-			return decided, err
+			return decided, warnings, err
 		} else if !given {
+			continue
+		}
+		if other, found := h.named(reply, words); found && other.ID != t.marker.ID && !hasMarker(reply.Body) {
+			warnings = append(warnings, "The dismissal at "+reply.URL+" names another finding than its thread's, so it does nothing. Repeat it in the thread that it means.")
 			continue
 		}
 		f, err := h.findingAt(reply, t)
 		if err != nil {
-			return decided, err
+			return decided, warnings, err
 		}
 		decided = append(decided, decision(schema.WasDropped, f, reply.Author.Login, reasonOf(words)))
 	}
 	if !t.waived || t.Outdated || len(decided) > 0 {
-		return decided, nil
+		return decided, warnings, nil
 	}
 	f, err := t.finding()
 	if err != nil {
-		return nil, err
+		return nil, warnings, err
 	}
-	return []schema.Memory{decision(schema.WasResolved, f, t.ResolvedBy.Login, resolversWords)}, nil
+	return []schema.Memory{decision(schema.WasResolved, f, t.ResolvedBy.Login, resolversWords)}, warnings, nil
 }
 
 // command returns the words of a dismissal, if the post is one and its author has write access.

@@ -17,10 +17,10 @@ func (p *posting) removeDuplicates(ctx context.Context, past history) error {
 		}
 	}
 	seen := map[string]bool{}
-	for _, t := range own(threads) {
+	for _, t := range (history{threads: threads}).usable() {
 		isCopy := seen[t.marker.ID]
 		seen[t.marker.ID] = true
-		if !isCopy || t.Resolved || len(t.Messages) > 1 {
+		if !isCopy || !t.comment.Mine || t.Resolved || len(t.Messages) > 1 {
 			continue // what a person answered or resolved stays
 		}
 		err := p.write(ctx, func() error { return p.client.DeleteThreadComment(ctx, t.comment.ID) })

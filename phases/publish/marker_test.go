@@ -41,7 +41,7 @@ func TestRecallOpensVersion1(t *testing.T) {
 	fixed := whole
 	fixed.ID, fixed.Line, fixed.EndLine = "8b20d4c6e1fa", 40, 40
 	got := f.recall()
-	want := Recollection{
+	want := work.Posted{
 		Earlier:   work.Earlier{Head: got.Earlier.Head, Thorough: true, Standing: []schema.Finding{whole}, Closed: []schema.Finding{fixed}},
 		Decisions: []schema.Memory{decision(schema.WasResolved, whole, "maintainer", "")},
 	}

@@ -82,7 +82,7 @@ func (p *posting) writeCommand(ctx context.Context, past history, pr work.PullRe
 // isUnchanged reports whether a dismissal of the old finding surely covers the new one.
 func isUnchanged(old, f schema.Finding) bool {
 	samePlace := old.Neighbours == f.Neighbours || !old.Repeated && !f.Repeated
-	return old.ID == f.ID && old.Severity == f.Severity && old.Quote == f.Quote && samePlace
+	return old.ID == f.ID && old.Severity == f.Severity && old.Quote == f.Quote && old.Masked == f.Masked && samePlace
 }
 
 func (p *posting) noteAccess(ctx context.Context, past history, viewer github.Author) error {

@@ -10,21 +10,23 @@ import (
 	"gh-review/schema"
 )
 
-// Recollection is what our posts say of earlier reviews, and what people said to them. It is never a verdict.
-type Recollection struct {
-	Earlier   work.Earlier
-	Decisions []schema.Memory // of people with write access, without a source
-	Appeals   []work.Appeal
-}
-
 // Recall reads our newest submitted review and our threads. With an error it still returns what it could read.
-func Recall(ctx context.Context, client *github.Client, pr work.PullRequest) (Recollection, error) {
+func Recall(ctx context.Context, client *github.Client, pr work.PullRequest, source string) (work.Posted, error) {
 	past, err := look(ctx, client, pr.Repository, pr.Number)
-	var r Recollection
+	var r work.Posted
 	var earlierErr, decisionsErr, appealsErr error
 	r.Earlier, earlierErr = past.earlier()
-	r.Decisions, decisionsErr = past.decisions(ctx, pr.Number)
+	r.Decisions, r.Warnings, decisionsErr = past.decisions(ctx, pr.Number)
 	r.Appeals, appealsErr = past.appeals(ctx)
+	for i := range r.Decisions {
+		r.Decisions[i].Source = source
+	}
+	for _, t := range past.usable() {
+		isAbout := func(decision schema.Memory) bool { return decision.Finding.ID == t.marker.ID }
+		if !t.Resolved && t.marker.Closed == "" && !slices.ContainsFunc(r.Decisions, isAbout) {
+			r.Undecided = append(r.Undecided, t.marker.ID)
+		}
+	}
 	return r, cmp.Or(err, earlierErr, decisionsErr, appealsErr)
 }
 

@@ -36,6 +36,7 @@ type record struct {
 	Quote         string           `json:"quote,omitempty"`
 	Symbol        string           `json:"symbol,omitempty"`
 	Neighbours    string           `json:"neighbours,omitempty"`
+	Masked        string           `json:"masked,omitempty"`
 	Repeated      bool             `json:"repeated,omitempty"`
 	Kind          schema.Kind      `json:"kind"`
 	Severity      schema.Severity  `json:"severity"`
@@ -58,7 +59,7 @@ type record struct {
 func recordOf(f schema.Finding) record {
 	return record{
 		ID: f.ID, Path: f.Path, Line: f.Line, EndLine: f.EndLine, Side: f.Side, Quote: f.Quote, Symbol: f.Symbol,
-		Neighbours: f.Neighbours, Repeated: f.Repeated,
+		Neighbours: f.Neighbours, Masked: f.Masked, Repeated: f.Repeated,
 		Kind: f.Kind, Severity: f.Severity, Confidence: f.Confidence, Ruling: f.Ruling, Claim: f.Claim, Why: f.Why, Fix: f.Fix,
 		Prose: f.Prose, OnChangedLine: f.OnChangedLine, Verified: f.Verified, Requirement: f.Requirement,
 		Rule: f.Rule, Blocking: f.Blocking, ReturnTo: f.ReturnTo, Reviewers: f.Reviewers, Votes: f.Votes,
@@ -71,7 +72,7 @@ func (r record) finding() schema.Finding {
 	f := schema.Finding{
 		ID: clip(r.ID, maxName), Path: clip(r.Path, maxCode), Line: line, EndLine: min(max(r.EndLine, line), maxLine),
 		Side: known(r.Side, schema.NewSide), Quote: clip(r.Quote, maxCode), Symbol: clip(r.Symbol, maxText),
-		Neighbours: clip(r.Neighbours, maxName), Repeated: r.Repeated,
+		Neighbours: clip(r.Neighbours, maxName), Masked: clip(r.Masked, maxName), Repeated: r.Repeated,
 		Kind: known(r.Kind, schema.Logic), Severity: known(r.Severity, schema.Critical), Confidence: known(r.Confidence, schema.Medium),
 		Ruling: schema.Unchecked, Claim: clip(r.Claim, maxCode), Why: shorten(r.Why), Fix: shorten(r.Fix),
 		Prose: known(r.Prose, schema.NotProse), OnChangedLine: r.OnChangedLine, Verified: r.Verified, Requirement: clip(r.Requirement, maxCode),

@@ -14,11 +14,11 @@ import (
 
 func blocks(f *schema.Finding) { f.Blocking = true }
 
-func (f fixture) tryRecall() (Recollection, error) {
-	return Recall(f.t.Context(), f.client, work.PullRequest{Repository: hubtest.Repo, Number: 1})
+func (f fixture) tryRecall() (work.Posted, error) {
+	return Recall(f.t.Context(), f.client, work.PullRequest{Repository: hubtest.Repo, Number: 1}, "")
 }
 
-func (f fixture) recall() Recollection {
+func (f fixture) recall() work.Posted {
 	f.t.Helper()
 	recollection, err := f.tryRecall()
 	if err != nil {

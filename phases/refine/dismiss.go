@@ -45,11 +45,14 @@ func covered(findings []schema.Finding, dismissed schema.Finding) int {
 		}
 		words := similar.Vectors([]string{f.Claim, dismissed.Claim})
 		score := words[0].Cosine(words[1])
+		if !dismissed.Severity.AtLeast(f.Severity) && score < sameWords {
+			continue // remarks on one line share its names, whatever they say of it
+		}
 		// A defect is rarely described alike twice. One that is known under another id is a neighbour, though.
 		reworded := f.ID == dismissed.ID || f.History == schema.Fresh && f.Kind == dismissed.Kind && similar.Squash(f.Quote) == similar.Squash(dismissed.Quote)
 		// A critical claim that shares no word with the dismissed one is left to the adjudicator.
 		unrelated := f.Severity == schema.Critical && score == 0
-		if reworded && !unrelated && dismissed.Severity.AtLeast(f.Severity) {
+		if reworded && !unrelated {
 			score += sameAsBefore
 		}
 		if f.Claim == dismissed.Claim && f.ID == dismissed.ID {
@@ -72,6 +75,9 @@ func sameCode(f, other schema.Finding) bool {
 	}
 	if (f.Repeated || other.Repeated) && other.Neighbours != "" && f.Neighbours != other.Neighbours {
 		return false // only what surrounds them tells equal lines apart
+	}
+	if other.Masked != "" && f.Masked != "" && f.Masked != other.Masked {
+		return false // another secret behind the same marker
 	}
 	quote, otherQuote := similar.Squash(f.Quote), similar.Squash(other.Quote)
 	if quote == "" || otherQuote == "" {

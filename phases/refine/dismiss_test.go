@@ -13,15 +13,16 @@ func TestWhatADismissalCovers(t *testing.T) {
 		edit    func(*schema.Finding)
 		covered bool
 	}{
-		"moved and indented":  {func(f *schema.Finding) { f.Line, f.Quote = 90, "\t\treturn  x" }, true},
-		"reworded":            {func(f *schema.Finding) { f.Claim = otherWords }, true},
-		"graded higher":       {func(f *schema.Finding) { f.Severity = schema.Critical }, true},
-		"quoted more widely":  {func(f *schema.Finding) { f.ID, f.Quote = "b", "if ok {\nreturn x" }, true},
-		"in another function": {func(f *schema.Finding) { f.Symbol = "Put" }, false},
-		"in another file":     {func(f *schema.Finding) { f.Path = "b.go" }, false},
-		"in a line that grew": {func(f *schema.Finding) { f.Quote = "return x + 1" }, false},
-		"another, graver":     {func(f *schema.Finding) { f.Claim, f.Severity = otherWords, schema.Critical }, false},
-		"its known neighbour": {func(f *schema.Finding) { f.ID, f.Claim, f.History = "b", otherWords, schema.StillOpen }, false},
+		"moved and indented":    {func(f *schema.Finding) { f.Line, f.Quote = 90, "\t\treturn  x" }, true},
+		"reworded":              {func(f *schema.Finding) { f.Claim = otherWords }, true},
+		"graded higher":         {func(f *schema.Finding) { f.Severity = schema.Critical }, true},
+		"quoted more widely":    {func(f *schema.Finding) { f.ID, f.Quote = "b", "if ok {\nreturn x" }, true},
+		"in another function":   {func(f *schema.Finding) { f.Symbol = "Put" }, false},
+		"in another file":       {func(f *schema.Finding) { f.Path = "b.go" }, false},
+		"in a line that grew":   {func(f *schema.Finding) { f.Quote = "return x + 1" }, false},
+		"another, graver":       {func(f *schema.Finding) { f.Claim, f.Severity = otherWords, schema.Critical }, false},
+		"graver, in like words": {func(f *schema.Finding) { f.Claim, f.Severity = "An empty key panics", schema.Critical }, false},
+		"its known neighbour":   {func(f *schema.Finding) { f.ID, f.Claim, f.History = "b", otherWords, schema.StillOpen }, false},
 	} {
 		f := dismissed
 		tt.edit(&f)

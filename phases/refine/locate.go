@@ -92,6 +92,9 @@ func (l locator) put(f schema.Finding, o schema.Observation) schema.Finding {
 		f.Symbol, scope = enclosing.FullName(), enclosing.Span
 	}
 	f.Neighbours = schema.Hash(squashLines(strings.Join(f.Excerpt.Lines, "\n")))[:8]
+	if at.side == schema.NewSide {
+		f.Masked = file.SecretsHash(at.span)
+	}
 	f.Repeated = isRepeated(lines, at.span, scope)
 	f.OnChangedLine = at.side == schema.NewSide && file.Changes(at.side, at.span)
 	f.InDiff = inOneHunk(file, at)

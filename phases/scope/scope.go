@@ -49,6 +49,7 @@ var errNoRepository = errors.New("not in a git repository: run this inside a clo
 var errNoRemote = errors.New("no remote of this clone points to a GitHub host that gh knows: use -R OWNER/REPO, or `gh auth login` for that host")
 
 // Pin resolves a request. It changes none of the user's branches, index or files.
+// If a pull request's commits cannot be had, the error comes with what GitHub says of it.
 func Pin(ctx context.Context, request work.Scope, report Reporter) (Pinned, error) {
 	r, err := newResolver(ctx, request, report)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"gh-review/phases/internal/embedded"
 	"gh-review/phases/internal/secret"
 	"gh-review/phases/internal/work"
+	"gh-review/schema"
 )
 
 // setLines gives the file both versions, masked and without embedded data. git compares the real text, so
@@ -26,7 +27,7 @@ func (p pending) setLines() {
 	for _, m := range found {
 		line, counted = line+strings.Count(after[counted:m.Start], "\n"), m.Start
 		if !known[after[m.Start:m.End]] {
-			p.file.Secrets = append(p.file.Secrets, work.Secret{Line: line, Kind: m.Kind})
+			p.file.Secrets = append(p.file.Secrets, work.Secret{Line: line, Kind: m.Kind, Hash: schema.Hash(after[m.Start:m.End])})
 		}
 	}
 	if len(p.file.Secrets) > 0 && len(known) > 0 {

@@ -27,11 +27,11 @@ type Listed struct {
 	Checks      []work.CheckRun
 }
 
-// ThreadEnds is the first and the last message of a thread that has a reply.
+// ThreadEnds is the first message and the last few of a thread that has a reply.
 type ThreadEnds struct {
-	Resolved    bool
-	First, Last Message
-	LastByBot   bool
+	Resolved bool
+	First    Message
+	Last     []Message // oldest first
 }
 
 // listPage keeps a page, with all that hangs from it, within GitHub's time limit.
@@ -46,7 +46,7 @@ fragment listed on PullRequest {
     nodes {
       isResolved
       first: comments(first: 1) { totalCount nodes { state body viewerDidAuthor author { login } } }
-      last: comments(last: 1) { nodes { state body viewerDidAuthor isMinimized author { login } actor: author { __typename } } }
+      last: comments(last: 4) { nodes { state body viewerDidAuthor isMinimized author { login __typename } } }
     }
   }
   commits(last: 1) @include(if: $checks) {
@@ -87,12 +87,7 @@ type listedNode struct {
 	ReviewThreads          counted[struct {
 		IsResolved bool
 		First      counted[Message]
-		Last       page[struct {
-			Message
-			Actor struct {
-				Kind string `json:"__typename"`
-			}
-		}]
+		Last       page[Message]
 	}]
 	Commits page[struct {
 		Commit struct{ StatusCheckRollup rollupNode }
@@ -148,9 +143,8 @@ func (n listedNode) listed(host string) Listed {
 		MoreThreads: n.ReviewThreads.TotalCount > len(n.ReviewThreads.Nodes),
 	}
 	for _, t := range n.ReviewThreads.Nodes {
-		if t.First.TotalCount > 1 && len(t.First.Nodes) > 0 && len(t.Last.Nodes) > 0 {
-			last := t.Last.Nodes[0]
-			l.Threads = append(l.Threads, ThreadEnds{t.IsResolved, t.First.Nodes[0], last.Message, last.Actor.Kind == "Bot"})
+		if t.First.TotalCount > 1 && len(t.First.Nodes) > 0 {
+			l.Threads = append(l.Threads, ThreadEnds{t.IsResolved, t.First.Nodes[0], t.Last.Nodes})
 		}
 	}
 	for _, head := range n.Commits.Nodes {

@@ -10,7 +10,7 @@ import (
 
 // Earlier returns what a new review must re-check, from the store and from what was posted.
 // basis is the position among the stored reviews, from 1, of the one that it builds on.
-func Earlier(journal work.Journal, q Question, posted work.Earlier) (earlier work.Earlier, basis int) {
+func Earlier(journal work.Journal, q Question, posted work.Posted) (earlier work.Earlier, basis int) {
 	records := journal.Records()
 	basis = len(records)
 	// A second attempt at one review builds on what the first did, and not on the first's own findings.
@@ -24,8 +24,11 @@ func Earlier(journal work.Journal, q Question, posted work.Earlier) (earlier wor
 	if basis > 0 && continues(records[basis-1].Review.Subject, q.Subject) {
 		earlier = leftBy(records[:basis])
 	}
-	if !isRetry || posted.Head != q.Subject.Head {
-		earlier = withPosted(earlier, posted, records)
+	if !isRetry || posted.Earlier.Head != q.Subject.Head {
+		earlier = withPosted(earlier, posted.Earlier, records)
+	}
+	if len(records) > 0 {
+		earlier = withNews(earlier, posted, records[len(records)-1].Review)
 	}
 	return withUnsettled(earlier, unsettled(journal, basis, q.Subject), q.Subject), basis
 }
@@ -92,22 +95,6 @@ func leftBy(records []schema.Record) work.Earlier {
 	for _, record := range slices.Backward(records) {
 		earlier.Closed = appendUnknown(earlier.Closed, record.Review.Fixed, earlier.Standing)
 	}
-	return earlier
-}
-
-// withPosted adds what was posted from another machine. The store knows better what became of its own findings.
-func withPosted(earlier, posted work.Earlier, records []schema.Record) work.Earlier {
-	if earlier.Head == "" {
-		return posted
-	}
-	var settled []schema.Finding
-	if slices.ContainsFunc(records, func(record schema.Record) bool { return record.Review.Subject.Head == posted.Head }) {
-		for _, record := range records {
-			settled = append(settled, record.Review.Findings...)
-		}
-	}
-	earlier.Standing = appendUnknown(earlier.Standing, posted.Standing, settled)
-	earlier.Closed = appendUnknown(nil, slices.Concat(earlier.Closed, posted.Closed), earlier.Standing)
 	return earlier
 }
 

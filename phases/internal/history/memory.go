@@ -19,12 +19,23 @@ type Memory struct {
 	Warn     func(text string)
 }
 
-// Recall returns what other targets found, and all that a person dropped.
+// Recall returns what other targets found, and all that a person dropped. A requirement
+// is waived for one change: elsewhere, the waiver covers at most the code that it quotes.
 func (m Memory) Recall() ([]schema.Memory, error) {
-	memories, err := m.Target.Memories()
-	return slices.DeleteFunc(memories, func(memory schema.Memory) bool {
-		return memory.Source == m.Source && memory.Fate != schema.WasDropped
-	}), err
+	stored, err := m.Target.Memories()
+	var memories []schema.Memory
+	for _, memory := range stored {
+		isOwn, f := memory.Source == m.Source, &memory.Finding
+		waives := memory.Fate != schema.WasConfirmed && (f.Requirement != "" || f.Path == "")
+		if isOwn && memory.Fate != schema.WasDropped || !isOwn && waives && f.Quote == "" {
+			continue
+		}
+		if !isOwn && waives {
+			f.Requirement = ""
+		}
+		memories = append(memories, memory)
+	}
+	return memories, err
 }
 
 // WithDecisions adds what people have decided on GitHub, in place of the memory of it.
@@ -101,7 +112,7 @@ func (m Memory) Keep(memories ...schema.Memory) error {
 func identity(m schema.Memory) string {
 	parts := []string{m.Source, string(m.Fate), m.Finding.ID}
 	if m.Fate == schema.WasDropped {
-		parts = append(parts, m.Finding.Quote, m.Finding.Neighbours, string(m.Finding.Severity))
+		parts = append(parts, m.Finding.Quote, m.Finding.Neighbours, m.Finding.Masked, string(m.Finding.Severity))
 	}
 	return schema.Hash(parts...)
 }

@@ -77,6 +77,21 @@ type File struct {
 type Secret struct {
 	Line int
 	Kind string
+	Hash string
+}
+
+// SecretsHash tells apart lines that differ only in the secrets that they add. It is too short to give one away.
+func (f File) SecretsHash(span Span) string {
+	var hashes []string
+	for _, s := range f.Secrets {
+		if span.First <= s.Line && s.Line <= span.Last {
+			hashes = append(hashes, s.Hash)
+		}
+	}
+	if len(hashes) == 0 {
+		return ""
+	}
+	return schema.Hash(hashes...)[:4]
 }
 
 // Lines returns one version of the file.

@@ -14,6 +14,16 @@ type Earlier struct {
 	Unheard   []schema.Finding // raised at this very head, by a run that did not settle them
 	Untouched map[string]bool  // files of blockers with no quoted code, which are as they were then
 	Closed    []schema.Finding // fixed at some time, and recognised if they return
+	HasNews   bool             // a serious finding stands that the newest stored review has not weighed
+}
+
+// Posted is what our posts say of earlier reviews, and what people said to them. It is never a verdict.
+type Posted struct {
+	Earlier   Earlier
+	Decisions []schema.Memory // of people with write access
+	Undecided []string        // the ids of the findings whose threads are open, with no such decision
+	Appeals   []Appeal
+	Warnings  []string // about commands that did nothing
 }
 
 // Discussion is what people and CI have said on a pull request. It is context, never a verdict.
