@@ -47,7 +47,7 @@ func TestALaterReviewIsComparedWithTheLastPost(t *testing.T) {
 		t.Errorf("the first post refers to what nobody saw:\n%s", state)
 	}
 	f.next(first).post(schema.Reject, second, note)
-	if state := f.want("Since the review of "+f.head[:7]+": 1 fixed, 1 new", "### Fixed (each as it was reported)\n\n- `a.txt`: Claim 10"); strings.Count(state, "Claim 11") != 1 {
+	if state := f.want("Since the review of "+f.head[:7]+": 1 fixed, 1 new", "### These earlier problems are fixed\n\n- `a.txt`: Claim 10"); strings.Count(state, "Claim 11") != 1 {
 		t.Errorf("the minor note is repeated:\n%s", state)
 	}
 }

@@ -49,7 +49,7 @@ func (r report) gone() []block {
 			others = append(others, item)
 		}
 	}
-	return slices.Concat(section("Fixed (each as it was reported)", fixed.shortened()), section("No longer reported", others.shortened()), section("Dismissed", r.dismissed()))
+	return slices.Concat(section("These earlier problems are fixed", fixed.shortened()), section("No longer reported", others.shortened()), section("Dismissed", r.dismissed()))
 }
 
 // dismissed names who overruled what on GitHub. A reason that was given elsewhere is not published.

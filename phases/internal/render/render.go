@@ -42,7 +42,7 @@ func Terminal(review schema.Review, command Command, style Style) string {
 		body = slices.Concat(body, r.foldedNotes(r.minorNotes()), r.overview(), r.runDetails(), []block{present(labelled("Saved in", name(r.Artifacts)))})
 	}
 	facts := join(" · ", hidden, r.coverage(), r.cost())
-	footer := present(facts.faded(), r.signature().faded(), r.next(command))
+	footer := present(facts.faded(), r.signature().faded(), r.next(command), r.overrule(command))
 	if len(body) == 0 { // a clean review stays short
 		footer = present(join(" · ", facts, r.signature()).faded(), r.next(command))
 		return writeTerminal([]block{slices.Concat(r.opening(), footer)}, style)

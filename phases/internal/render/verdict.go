@@ -168,7 +168,7 @@ func (r report) cost() line {
 	case r.Usage.CostUSD == nil:
 		return plain(rounded(r.Usage.InputTokens+r.Usage.OutputTokens) + " tokens")
 	}
-	return plain("cost " + dollars(r.Usage.CostUSD))
+	return plain("AI cost " + dollars(r.Usage.CostUSD))
 }
 
 // signature says who wrote a report that a terminal shows, since it may be pasted to someone else.
@@ -210,14 +210,23 @@ func (r report) next(c Command) line {
 	}
 	var post, fix line
 	if r.Subject.Number > 0 && !c.Posts {
-		post = join(" ", c.line("", "--post"), plain("(publish this)"))
+		post = join(" ", c.line("", "--post"), plain("(to GitHub)"))
 	}
 	switch {
 	case r.count(schema.Finding.Serious) == 0:
 	case r.Subject.InProgress() || r.Subject.Mode == schema.CommitMode:
 		fix = plain("correct the code, and review it again")
 	default:
-		fix = join(" ", c.line("fix", ""), plain("(draft fixes)"))
+		fix = join(" ", c.line("fix", ""), plain("(on a new branch)"))
 	}
 	return labelled("Next", join(", or ", post, fix))
+}
+
+// overrule says what a blocker's id is for.
+func (r report) overrule(c Command) line {
+	if r.Status != schema.Complete || r.Fix != nil || r.count(func(f schema.Finding) bool { return f.Stands() && f.Blocking }) == 0 {
+		return nil
+	}
+	c.Target += " ID"
+	return labelled("If you disagree", c.line("dismiss", "--reason TEXT"))
 }
