@@ -119,5 +119,8 @@ func keep(ctx context.Context, c prepared, record schema.Record) error {
 	if err != nil {
 		return err
 	}
+	if err := c.memory.Add(schema.WasReopened, c.reopened...); err != nil {
+		return err
+	}
 	return c.memory.Keep(c.posted().Decisions...)
 }

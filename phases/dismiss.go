@@ -21,7 +21,7 @@ func Dismiss(ctx context.Context, scope work.Scope, options dismiss.Options, con
 		return work.Outcome{}, err
 	}
 	defer c.log.Close()
-	change := dismiss.Change{Log: c.log, Memory: c.memory, Repo: c.Repo, Unreviewed: unfinished(c, c.Judged), HasNews: c.Dossier.Earlier.HasNews, Without: c.without}
+	change := dismiss.Change{Log: c.log, Memory: c.memory, Repo: c.Repo, Unreviewed: unfinished(c, c.Judged), News: c.Dossier.Earlier.News(), Without: c.without}
 	if c.PullRequest != nil {
 		change.Post = func(review schema.Review, f schema.Finding, reason string) ([]string, error) {
 			posted, err := publish.RecordDismissal(ctx, c.GitHub, *c.PullRequest, review, f, reason)
@@ -31,9 +31,10 @@ func Dismiss(ctx context.Context, scope work.Scope, options dismiss.Options, con
 	return dismiss.Run(ctx, options, change)
 }
 
-// without drops a finding from a review. Gates that it had kept from running are still owed.
+// without drops a finding from a review, with those that others have dismissed. Gates that they had kept from running are still owed.
 func (c prepared) without(before schema.Review, dismissed schema.Memory) schema.Review {
-	review := c.withFindings(before, refine.Dismiss(before.Findings, []schema.Memory{dismissed}, before.Run.Threshold))
+	memories := append([]schema.Memory{dismissed}, c.Dossier.Memories...)
+	review := c.withFindings(before, refine.Dismiss(before.Findings, memories, before.Run.Threshold))
 	if before.Verdict == schema.NoVerdict {
 		return verdict.Withhold(review, before.Status, before.Reason)
 	}

@@ -34,9 +34,10 @@ type prepared struct {
 	lookUps   *lookup.Server
 	runner    *reproduce.Runner // nil without --reproduce
 	private   secret.Private
-	inputs    string // a hash of all that the findings depend on, apart from earlier reviews
-	basis     int    // the stored review that this one re-checks, counted from 1
-	tooLarge  bool   // and nobody agreed to go on
+	inputs    string           // a hash of all that the findings depend on, apart from earlier reviews
+	basis     int              // the stored review that this one re-checks, counted from 1
+	reopened  []schema.Finding // a resolved thread had settled them
+	tooLarge  bool             // and nobody agreed to go on
 }
 
 // assemble puts together what the phases of prepare made, with the flags laid over the repository's settings.
@@ -86,6 +87,10 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 		c.Gaps, c.Notes = slices.Concat(c.Gaps, posted.gaps), slices.Concat(c.Notes, posted.notes)
 		c.Dossier.Discussion = posted.discussion
 		c.Dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Posted)
+		if c.reopened, err = c.memory.Reopened(posted.Undecided); err != nil {
+			return c, err
+		}
+		c.Dossier.Earlier = history.WithReopened(c.Dossier.Earlier, c.reopened)
 		if c.Dossier.Memories, err = c.memory.Recall(); err != nil {
 			return c, err
 		}
@@ -144,7 +149,7 @@ func agreeOnSize(ctx context.Context, c prepared) (prepared, error) {
 // replay returns the stored review if it answers this run.
 func replay(c prepared) (schema.Record, bool) {
 	record, found := c.log.Replay(c.question())
-	if !found || c.Dossier.Earlier.HasNews || c.OnlyReads() || c.runner != nil && c.HasModels() && reproduce.WorthRetrying(record.Review) {
+	if !found || len(c.Dossier.Earlier.News()) > 0 || c.OnlyReads() || c.runner != nil && c.HasModels() && reproduce.WorthRetrying(record.Review) {
 		return schema.Record{}, false
 	}
 	if !c.isFixBranch {

@@ -73,6 +73,9 @@ func open(ctx context.Context, s settings.Settings, pinned scope.Pinned) (target
 		return target{}, err
 	}
 	t.memory = history.Memory{Target: t.replies, Source: pinned.Subject.Label(), Warn: s.Console.Warn}
+	if pinned.Subject.InProgress() {
+		t.memory.Base = pinned.Subject.Base
+	}
 	if s.UseBrain {
 		t.memory.BrainDir = pinned.Repo.Root
 	}

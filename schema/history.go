@@ -15,7 +15,8 @@ const (
 type Memory struct {
 	Time    time.Time  `json:"time"`
 	Source  string     `json:"source" jsonschema_description:"The review that it comes from, such as #12."`
-	Fate    MemoryFate `json:"fate" jsonschema:"enum=confirmed,enum=resolved,enum=dropped"`
+	Base    string     `json:"base,omitempty" jsonschema_description:"The commit under the uncommitted work in which a finding was dropped."`
+	Fate    MemoryFate `json:"fate" jsonschema:"enum=confirmed,enum=resolved,enum=dropped,enum=reopened"`
 	Reason  string     `json:"reason"`
 	Finding Finding    `json:"finding"`
 }
@@ -27,4 +28,5 @@ const (
 	WasConfirmed MemoryFate = "confirmed"
 	WasResolved  MemoryFate = "resolved" // a maintainer closed its thread with the code unchanged
 	WasDropped   MemoryFate = "dropped"  // a person dismissed it, or dropped it in triage
+	WasReopened  MemoryFate = "reopened" // its thread is open again, which undoes the resolution before it
 )

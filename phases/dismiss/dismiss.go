@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"gh-review/phases/internal/git"
@@ -27,7 +28,7 @@ type Change struct {
 	Repo   *git.Repo
 	// Unreviewed is what is known of the current revision without a stored review. It has no verdict.
 	Unreviewed schema.Review
-	HasNews    bool // a serious finding stands that the stored review has not weighed
+	News       []schema.Finding // they stand on GitHub, and the stored review has not weighed them
 	// Without decides a review again, without the dismissed finding.
 	Without func(schema.Review, schema.Memory) schema.Review
 	// Post records the dismissal on the pull request, and says what it did. It is nil if there is none.
@@ -47,13 +48,17 @@ func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
 	if err != nil {
 		return work.Outcome{}, err
 	}
+	if twin, err := work.FindingByID(c.News, f.ID); err == nil && (twin.Claim != f.Claim || twin.Severity != f.Severity) {
+		return work.Outcome{}, fmt.Errorf("%s names one finding in the stored review, and another that was posted since: review the pull request again, then dismiss the one that it shows", f.ID)
+	}
 	reason := secret.Mask(options.Reason)
 	memory := schema.Memory{Source: c.Memory.Source, Fate: schema.WasDropped, Reason: reason, Finding: f}
 	if err := c.Memory.Keep(memory); err != nil {
 		return work.Outcome{}, err
 	}
 	outcome := work.Outcome{Done: []string{"Dismissed " + f.ID + "."}}
-	if !amendable || c.HasNews || record.Review.Subject.Head != c.Unreviewed.Subject.Head {
+	then, now := record.Review.Subject, c.Unreviewed.Subject
+	if !amendable || len(c.News) > 0 || then.Head != now.Head || then.MergeBase != now.MergeBase {
 		outcome.Review = c.Without(c.Unreviewed, memory)
 	} else {
 		record.Review.Untriaged = cmp.Or(record.Review.Untriaged, record.Review.Verdict)

@@ -33,7 +33,7 @@ func Activity(pr github.Listed) (newest *schema.Posted, unanswered int) {
 // awaitsAnswer reports whether a person has replied since the last answer or command.
 func awaitsAnswer(posts []github.Message) bool {
 	for _, post := range slices.Backward(posts) {
-		if _, isCommand := commandIn(post.Body); isCommand || hasMarker(post.Body) {
+		if isCommand(post) || hasMarker(post.Body) {
 			return false
 		}
 		if isVisible(post) && !post.Author.IsBot() {

@@ -3,6 +3,7 @@ package publish
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -22,16 +23,17 @@ var (
 	signature   = regexp.MustCompile(`(?m)^-- ?$`)
 )
 
-// commandIn returns the words after a dismissal command. It must begin a line of the author's
+// commandsIn returns the words after each dismissal command. One must begin a line of the author's
 // own prose: in a quote, a list, code, HTML or a post that a model wrote, it is no command.
-func commandIn(body string) (words string, found bool) {
+func commandsIn(body string) []string {
 	if _, before, marked := parseMarker[dismissalMarker](body); marked {
 		body = before
 	} else if hasMarker(body) {
-		return "", false
+		return nil
 	}
 	// Markdown would take the line that opens an e-mail's signature for the underline of a heading.
 	source := []byte(signature.Split(strings.ReplaceAll(body, "\r\n", "\n"), 2)[0])
+	var starts []int
 	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
 		if html, isHTML := block.(*ast.HTMLBlock); isHTML && html.HTMLBlockType >= ast.HTMLBlockType6 {
 			break // an element such as <blockquote> can hold the paragraphs that follow
@@ -42,17 +44,21 @@ func commandIn(body string) (words string, found bool) {
 		startsLine := true
 		for node := block.FirstChild(); node != nil; node = node.NextSibling() {
 			piece, isText := node.(*ast.Text)
-			if isText && startsLine {
-				rest := source[piece.Segment.Start:]
-				if command := commandLine.Find(rest); command != nil {
-					return oneLine(string(rest[len(command):])), true
-				}
+			if isText && startsLine && commandLine.Match(source[piece.Segment.Start:]) {
+				starts = append(starts, piece.Segment.Start)
 			}
 			startsLine = isText && (piece.SoftLineBreak() || piece.HardLineBreak())
 		}
 	}
-	return "", false
+	var commands []string
+	ends := append(slices.Clone(starts), len(source))[1:]
+	for i, start := range starts {
+		commands = append(commands, oneLine(commandLine.ReplaceAllString(string(source[start:ends[i]]), "")))
+	}
+	return commands
 }
+
+func isCommand(post github.Message) bool { return len(commandsIn(post.Body)) > 0 }
 
 // hasMarker reports whether a post ends as this program's do, whoever wrote it.
 func hasMarker(body string) bool {

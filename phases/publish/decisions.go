@@ -3,6 +3,7 @@ package publish
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,8 +13,14 @@ import (
 	"gh-review/schema"
 )
 
-// shortestID keeps an ordinary word from naming a finding.
-const shortestID = 6
+// The first word of a command may be a finding's id. It takes more characters to dismiss one,
+// so that no ordinary word does, than to raise a doubt about which one a thread's command means.
+var leadingID = regexp.MustCompile(`(?i)^\W*([0-9a-f]+)\b`)
+
+const (
+	shortestID       = 6
+	shortestDoubtful = 4
+)
 
 func decision(fate schema.MemoryFate, f schema.Finding, by, reason string) schema.Memory {
 	f.Triage.By = by
@@ -38,29 +45,31 @@ func (h history) decisions(ctx context.Context, number int) (all []schema.Memory
 	// Unread comments can only leave a finding standing, and the discussion's reader reports them.
 	comments, _ := h.access.client.Comments(ctx, h.access.repo, number)
 	for _, comment := range comments {
-		words, given, err := h.command(ctx, comment)
+		commands, err := h.commands(ctx, comment)
 		failed = cmp.Or(failed, err)
-		if !given {
-			continue
+		for _, words := range commands {
+			f, found := attached(comment)
+			if !found {
+				f, found = h.named(comment, words, shortestID)
+			}
+			if !found {
+				warnings = append(warnings, "The dismissal at "+comment.URL+" names no posted finding, so it does nothing. Give at least six characters of the id.")
+				continue
+			}
+			_, reason, _ := strings.Cut(words, " ")
+			all = append(all, decision(schema.WasDropped, f, comment.Author.Login, reasonOf(reason)))
 		}
-		f, found := attached(comment)
-		if !found {
-			f, found = h.named(comment, words)
-		}
-		if !found {
-			warnings = append(warnings, "The dismissal at "+comment.URL+" names no posted finding, so it does nothing. Give at least six characters of the id.")
-			continue
-		}
-		_, reason, _ := strings.Cut(words, " ")
-		all = append(all, decision(schema.WasDropped, f, comment.Author.Login, reasonOf(reason)))
 	}
 	return all, warnings, failed
 }
 
 // named returns the posted finding whose id is the first of a command's words.
-func (h history) named(command github.Message, words string) (schema.Finding, bool) {
-	id, _, _ := strings.Cut(words, " ")
-	return h.postedBefore(command, strings.Trim(id, "`:,"), func(github.Message) bool { return true })
+func (h history) named(command github.Message, words string, shortest int) (schema.Finding, bool) {
+	id := leadingID.FindStringSubmatch(words)
+	if id == nil || len(id[1]) < shortest {
+		return schema.Finding{}, false
+	}
+	return h.postedBefore(command, id[1], func(github.Message) bool { return true })
 }
 
 func (h history) decisionsIn(ctx context.Context, t thread) (decided []schema.Memory, warnings []string, _ error) {
@@ -69,25 +78,28 @@ func (h history) decisionsIn(ctx context.Context, t thread) (decided []schema.Me
 		if reply.Author.Login == t.ResolvedBy.Login && isVisible(reply) && !hasMarker(reply.Body) {
 			resolversWords = oneLine(reply.Body)
 		}
-		words, given, err := h.command(ctx, reply)
-		if given {
+		commands, err := h.commands(ctx, reply)
+		genuine := false
+		if len(commands) > 0 {
 			// In a stranger's thread, the marker could name another finding than the text does.
-			given, err = h.access.vouchesFor(ctx, t.comment)
+			genuine, err = h.access.vouchesFor(ctx, t.comment)
 		}
 		if err != nil {
 			return decided, warnings, err
-		} else if !given {
+		} else if !genuine {
 			continue
 		}
-		if other, found := h.named(reply, words); found && other.ID != t.marker.ID && !hasMarker(reply.Body) {
-			warnings = append(warnings, "The dismissal at "+reply.URL+" names another finding than its thread's, so it does nothing. Repeat it in the thread that it means.")
-			continue
+		for _, words := range commands {
+			if other, found := h.named(reply, words, shortestDoubtful); found && other.ID != t.marker.ID && !hasMarker(reply.Body) {
+				warnings = append(warnings, "The dismissal at "+reply.URL+" names another finding than its thread's, so it does nothing. Repeat it in the thread that it means.")
+				continue
+			}
+			f, err := h.findingAt(reply, t)
+			if err != nil {
+				return decided, warnings, err
+			}
+			decided = append(decided, decision(schema.WasDropped, f, reply.Author.Login, reasonOf(words)))
 		}
-		f, err := h.findingAt(reply, t)
-		if err != nil {
-			return decided, warnings, err
-		}
-		decided = append(decided, decision(schema.WasDropped, f, reply.Author.Login, reasonOf(words)))
 	}
 	if !t.waived || t.Outdated || len(decided) > 0 {
 		return decided, warnings, nil
@@ -99,14 +111,16 @@ func (h history) decisionsIn(ctx context.Context, t thread) (decided []schema.Me
 	return []schema.Memory{decision(schema.WasResolved, f, t.ResolvedBy.Login, resolversWords)}, warnings, nil
 }
 
-// command returns the words of a dismissal, if the post is one and its author has write access.
-func (h history) command(ctx context.Context, post github.Message) (words string, given bool, err error) {
-	words, found := commandIn(post.Body)
-	if !found || !isVisible(post) {
-		return "", false, nil
+// commands returns the words of each dismissal in a post, if its author has write access.
+func (h history) commands(ctx context.Context, post github.Message) ([]string, error) {
+	commands := commandsIn(post.Body)
+	if len(commands) == 0 || !isVisible(post) {
+		return nil, nil
 	}
-	given, err = h.access.canWrite(ctx, post.Author)
-	return words, given, err
+	if can, err := h.access.canWrite(ctx, post.Author); !can {
+		return nil, err
+	}
+	return commands, nil
 }
 
 func isVisible(post github.Message) bool { return !post.Hidden && post.State != github.Pending }
@@ -135,7 +149,7 @@ func attached(command github.Message) (schema.Finding, bool) {
 // postedBefore finds a finding in the last trusted review that listed it before a command.
 func (h history) postedBefore(command github.Message, id string, trusted func(github.Message) bool) (schema.Finding, bool) {
 	for _, review := range slices.Backward(h.marked) {
-		if len(id) < shortestID || !trusted(review.Message) || review.CreatedAt.After(command.CreatedAt) {
+		if !trusted(review.Message) || review.CreatedAt.After(command.CreatedAt) {
 			continue
 		}
 		findings, _ := review.findings() // damage is reported where the review is recalled

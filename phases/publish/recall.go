@@ -14,8 +14,9 @@ import (
 func Recall(ctx context.Context, client *github.Client, pr work.PullRequest, source string) (work.Posted, error) {
 	past, err := look(ctx, client, pr.Repository, pr.Number)
 	var r work.Posted
-	var earlierErr, decisionsErr, appealsErr error
+	var earlierErr, actionsErr, decisionsErr, appealsErr error
 	r.Earlier, earlierErr = past.earlier()
+	r.ByActions, actionsErr = past.byActions()
 	r.Decisions, r.Warnings, decisionsErr = past.decisions(ctx, pr.Number)
 	r.Appeals, appealsErr = past.appeals(ctx)
 	for i := range r.Decisions {
@@ -27,22 +28,14 @@ func Recall(ctx context.Context, client *github.Client, pr work.PullRequest, sou
 			r.Undecided = append(r.Undecided, t.marker.ID)
 		}
 	}
-	return r, cmp.Or(err, earlierErr, decisionsErr, appealsErr)
+	return r, cmp.Or(err, earlierErr, actionsErr, decisionsErr, appealsErr)
 }
 
-// earlier is what stood in the viewer's newest review, and in a later one by Actions.
+// earlier is what stood in the viewer's newest review, and what the viewer's threads call fixed.
 func (h history) earlier() (earlier work.Earlier, err error) {
 	if newest, ok := h.newest(); ok {
 		earlier = work.Earlier{Head: clip(newest.marker.Head, maxName), Thorough: newest.marker.Thorough}
 		earlier.Standing, err = newest.toRecheck()
-	}
-	ours := slices.DeleteFunc(slices.Clone(h.marked), func(p posted) bool { return !isOurs(p.Message) })
-	if len(ours) > 0 && !ours[len(ours)-1].Mine {
-		byActions := ours[len(ours)-1]
-		findings, listErr := byActions.toRecheck()
-		err = cmp.Or(err, listErr)
-		earlier.Head = cmp.Or(earlier.Head, clip(byActions.marker.Head, maxName))
-		earlier.Standing = append(earlier.Standing, only(findings, func(f schema.Finding) bool { return !lists(earlier.Standing, f.ID) })...)
 	}
 	for _, t := range own(h.threads) {
 		if t.marker.Closed == "" {
@@ -55,6 +48,17 @@ func (h history) earlier() (earlier work.Earlier, err error) {
 		}
 	}
 	return earlier, err
+}
+
+// byActions is what stood in our newest review, if Actions posted it for someone else to read.
+func (h history) byActions() (work.Earlier, error) {
+	ours := slices.DeleteFunc(slices.Clone(h.marked), func(p posted) bool { return !isOurs(p.Message) })
+	if len(ours) == 0 || ours[len(ours)-1].Mine {
+		return work.Earlier{}, nil
+	}
+	newest := ours[len(ours)-1]
+	findings, err := newest.toRecheck()
+	return work.Earlier{Head: clip(newest.marker.Head, maxName), Standing: findings}, err
 }
 
 // toRecheck strips the rulings from a review by Actions, since any workflow could have written them.

@@ -36,7 +36,6 @@ func (h history) exchangeIn(ctx context.Context, t thread) (exchange, error) {
 	var e exchange
 	for _, post := range t.Messages[1:] {
 		marker, text, isAnswer := parseMarker[answerMarker](post.Body)
-		_, isCommand := commandIn(post.Body)
 		switch {
 		case isAnswer:
 			genuine, err := h.access.vouchesFor(ctx, post)
@@ -50,7 +49,7 @@ func (h history) exchangeIn(ctx context.Context, t thread) (exchange, error) {
 			e.withdrawn = marker.Withdrawn
 			// A reply that came while the adjudicator was ruling is still owed an answer.
 			e.answered = cmp.Or(slices.Index(e.replies, marker.To)+1, len(e.replies))
-		case isVisible(post) && !isCommand && !hasMarker(post.Body) && !post.Author.IsBot():
+		case isVisible(post) && !isCommand(post) && !hasMarker(post.Body) && !post.Author.IsBot():
 			e.remarks = append(e.remarks, work.Remark{Author: cmp.Or(post.Author.Login, "ghost"), Body: secret.Mask(post.Body)})
 			e.replies = append(e.replies, post.ID)
 		}

@@ -2,6 +2,8 @@ package publish
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"gh-review/schema"
@@ -14,6 +16,7 @@ func TestOnlyOnesOwnLineIsACommand(t *testing.T) {
 		"  /Review  dismiss: in\r\ntwo lines":            "in two lines",
 		"/review dismiss":                                "",
 		"> Why?\n\nSee above.\n/review dismiss `x` is 0": "`x` is 0",
+		"/review dismiss a X\n/review dismiss b Y":       "a X | b Y",
 		"/review dismissed it":                           none,
 		"Write /review dismiss to drop it":               none,
 		"> /review dismiss X":                            none,
@@ -29,9 +32,9 @@ func TestOnlyOnesOwnLineIsACommand(t *testing.T) {
 		"/review dismiss X" + mark(answerMarker{}):       none,
 		"/review dismiss X" + mark(dismissalMarker{}):    "X",
 	} {
-		got, found := commandIn(body)
-		if !found {
-			got = none
+		got := none
+		if commands := commandsIn(body); len(commands) > 0 {
+			got = strings.Join(commands, " | ")
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", body, got, want)
@@ -66,9 +69,24 @@ func TestActionsGivesNoRulingAndClearsNothing(t *testing.T) {
 	f.Do("answer acme/shop 1 f10to10 github-actions", "/review dismiss A workflow says so.")
 	f.Do("viewer maintainer")
 	got := f.recall()
-	standing := got.Earlier.Standing
+	standing := slices.Concat(got.Earlier.Standing, got.ByActions.Standing)
 	if len(standing) != 2 || standing[0].Ruling != schema.Confirmed || standing[1].Ruling != schema.Unchecked || len(got.Decisions) > 0 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOneCommentCanDismissTwoFindings(t *testing.T) {
+	f := start(t)
+	first, second := finding(10, 10, blocks), finding(40, 40, blocks)
+	first.ID, second.ID = "66c0106e86", "39cad71c7e"
+	f.post(schema.Reject, first, second)
+	f.Do("comment acme/shop 1 maintainer", "/review dismiss 66c010 It is meant.\n\n/review dismiss 39cad7. Carts are small.")
+	var got []string
+	for _, decided := range f.recall().Decisions {
+		got = append(got, decided.Finding.ID+" "+decided.Reason)
+	}
+	if want := []string{"66c0106e86 It is meant.", "39cad71c7e Carts are small."}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

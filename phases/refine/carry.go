@@ -64,7 +64,7 @@ func (r Recheck) Carry(findings []schema.Finding) []schema.Finding {
 		outcome, evidence := r.outcomeOf(earlier)
 		graver := at >= 0 && escalates(findings[at], earlier)
 		if at >= 0 && outcome != cleared {
-			findings[at].Wordings = withOtherClaims(findings[at].Wordings, earlier.Wordings)
+			findings[at].Wordings = withOtherClaims(findings[at].Wordings, wordingsOf(earlier))
 		}
 		settled := earlier.Ruling == schema.Confirmed || earlier.Triage.Decided
 		switch {
@@ -94,6 +94,14 @@ func withOtherClaims(wordings, earlier []schema.Wording) []schema.Wording {
 		}
 	}
 	return wordings
+}
+
+// wordingsOf gives a finding that was read from a post, which keeps only its claim, that claim as its wording.
+func wordingsOf(f schema.Finding) []schema.Wording {
+	if len(f.Wordings) > 0 {
+		return f.Wordings
+	}
+	return []schema.Wording{{Reviewer: schema.PreviousReviewer, Severity: f.Severity, Claim: f.Claim, Why: f.Why}}
 }
 
 // Settle runs after adjudication. It restores what a new ruling alone may not

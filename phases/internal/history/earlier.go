@@ -24,11 +24,14 @@ func Earlier(journal work.Journal, q Question, posted work.Posted) (earlier work
 	if basis > 0 && continues(records[basis-1].Review.Subject, q.Subject) {
 		earlier = leftBy(records[:basis])
 	}
-	if !isRetry || posted.Earlier.Head != q.Subject.Head {
-		earlier = withPosted(earlier, posted.Earlier, records)
-	}
-	if len(records) > 0 {
-		earlier = withNews(earlier, posted, records[len(records)-1].Review)
+	for _, review := range []work.Earlier{posted.Earlier, posted.ByActions} {
+		if isRetry && review.Head == q.Subject.Head {
+			review = work.Earlier{Head: review.Head, Standing: unweighed(review.Standing, records[len(records)-1:])}
+			if len(review.Standing) == 0 {
+				continue // it is the first attempt's own post
+			}
+		}
+		earlier = withPosted(earlier, review, records)
 	}
 	return withUnsettled(earlier, unsettled(journal, basis, q.Subject), q.Subject), basis
 }

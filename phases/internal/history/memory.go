@@ -14,6 +14,7 @@ import (
 type Memory struct {
 	Target store.Target
 	Source string // what the target is called in the memories that it leaves
+	Base   string // of work in progress, which is another change after each commit
 	// BrainDir is the work tree to ask nano-brain about, or "".
 	BrainDir string
 	Warn     func(text string)
@@ -25,7 +26,8 @@ func (m Memory) Recall() ([]schema.Memory, error) {
 	stored, err := m.Target.Memories()
 	var memories []schema.Memory
 	for _, memory := range stored {
-		isOwn, f := memory.Source == m.Source, &memory.Finding
+		f := &memory.Finding
+		isOwn := memory.Source == m.Source && (memory.Base == "" || memory.Base == m.Base)
 		waives := memory.Fate != schema.WasConfirmed && (f.Requirement != "" || f.Path == "")
 		if isOwn && memory.Fate != schema.WasDropped || !isOwn && waives && f.Quote == "" {
 			continue
@@ -36,6 +38,18 @@ func (m Memory) Recall() ([]schema.Memory, error) {
 		memories = append(memories, memory)
 	}
 	return memories, err
+}
+
+// Reopened returns the findings that this target's resolved threads had settled, among those with the ids.
+func (m Memory) Reopened(undecided []string) ([]schema.Finding, error) {
+	stored, err := m.Target.Memories()
+	var findings []schema.Finding
+	for _, memory := range stored {
+		if memory.Fate == schema.WasResolved && memory.Source == m.Source && slices.Contains(undecided, memory.Finding.ID) {
+			findings = append(findings, memory.Finding)
+		}
+	}
+	return findings, err
 }
 
 // WithDecisions adds what people have decided on GitHub, in place of the memory of it.
@@ -97,6 +111,9 @@ func (m Memory) Keep(memories ...schema.Memory) error {
 		known[identity(memory)] = true
 	}
 	for _, memory := range memories {
+		if memory.Fate == schema.WasDropped {
+			memory.Base = m.Base
+		}
 		if known[identity(memory)] {
 			continue
 		}
@@ -112,7 +129,7 @@ func (m Memory) Keep(memories ...schema.Memory) error {
 func identity(m schema.Memory) string {
 	parts := []string{m.Source, string(m.Fate), m.Finding.ID}
 	if m.Fate == schema.WasDropped {
-		parts = append(parts, m.Finding.Quote, m.Finding.Neighbours, m.Finding.Masked, string(m.Finding.Severity))
+		parts = append(parts, m.Base, m.Finding.Quote, m.Finding.Neighbours, m.Finding.Masked, string(m.Finding.Severity))
 	}
 	return schema.Hash(parts...)
 }

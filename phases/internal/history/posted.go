@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 
 	"gh-review/phases/internal/work"
 	"gh-review/schema"
@@ -9,46 +10,55 @@ import (
 
 // withPosted adds what was posted from another machine. The store knows better what became of its own findings.
 func withPosted(earlier, posted work.Earlier, records []schema.Record) work.Earlier {
-	if earlier.Head == "" {
-		return posted
-	}
 	var since []schema.Record // the reviews of the posted head, and later ones
-	if at := slices.IndexFunc(records, func(r schema.Record) bool { return r.Review.Subject.Head == posted.Head }); at >= 0 {
+	if earlier.Head == "" {
+		earlier.Head, earlier.Thorough = posted.Head, posted.Thorough
+	} else if at := slices.IndexFunc(records, func(r schema.Record) bool { return r.Review.Subject.Head == posted.Head }); at >= 0 {
 		since = records[at:]
 	}
-	for _, f := range posted.Standing {
-		if !slices.ContainsFunc(since, func(r schema.Record) bool { return hasWeighed(r.Review, f) }) {
-			earlier.Standing = withGraver(earlier.Standing, f)
+	for _, f := range unweighed(posted.Standing, since) {
+		earlier.Standing = withGraver(earlier.Standing, f)
+		if f.Serious() && len(records) > 0 && !hasWeighed(records[len(records)-1].Review, f) {
+			earlier.Unweighed = append(earlier.Unweighed, f.ID)
 		}
 	}
 	earlier.Closed = appendUnknown(nil, slices.Concat(earlier.Closed, posted.Closed), earlier.Standing)
 	return earlier
 }
 
-// withNews notes what has happened on GitHub that the newest stored review does not know of:
-// another machine posted a serious finding, or a person reopened the thread that had settled one.
-func withNews(earlier work.Earlier, posted work.Posted, newest schema.Review) work.Earlier {
-	for _, f := range posted.Earlier.Standing {
-		stands := slices.ContainsFunc(earlier.Standing, func(other schema.Finding) bool { return other.ID == f.ID })
-		earlier.HasNews = earlier.HasNews || stands && f.Serious() && !hasWeighed(newest, f)
-	}
-	for _, f := range newest.Findings {
-		if f.Triage.Dropped && f.Triage.By != "" && slices.Contains(posted.Undecided, f.ID) {
-			f.Ruling, f.Reason, f.Triage = schema.Unchecked, "", schema.Triage{}
-			earlier.Standing, earlier.HasNews = withGraver(earlier.Standing, f), true
-		}
+// WithReopened has the findings heard again whose threads a person has reopened.
+func WithReopened(earlier work.Earlier, reopened []schema.Finding) work.Earlier {
+	for _, f := range reopened {
+		f.Ruling, f.Triage = schema.Unchecked, schema.Triage{}
+		earlier.Standing = withGraver(earlier.Standing, f)
+		earlier.Unweighed = append(earlier.Unweighed, f.ID)
 	}
 	return earlier
 }
 
-// hasWeighed reports whether a review has dealt with a finding at its grade, whatever it made of it.
-func hasWeighed(review schema.Review, f schema.Finding) bool {
-	reported := slices.ContainsFunc(review.Reports, func(r schema.Report) bool {
-		return (r.Finding == f.ID || r.ID == f.ID) && r.Severity.AtLeast(f.Severity)
+// unweighed returns the findings that none of the stored reviews has weighed.
+func unweighed(findings []schema.Finding, records []schema.Record) []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f schema.Finding) bool {
+		return slices.ContainsFunc(records, func(r schema.Record) bool { return hasWeighed(r.Review, f) })
 	})
-	return reported || slices.ContainsFunc(slices.Concat(review.Findings, review.Fixed), func(known schema.Finding) bool {
-		worded := slices.ContainsFunc(known.Wordings, func(w schema.Wording) bool { return w.Severity.AtLeast(f.Severity) })
-		return known.ID == f.ID && (worded || known.Severity.AtLeast(f.Severity))
+}
+
+// hasWeighed reports whether a finding stands in a review at its grade, or the review dealt with that very claim.
+// An id alone cannot tell, since two claims about one line share it.
+func hasWeighed(review schema.Review, f schema.Finding) bool {
+	// A marker may hold only the start of a claim.
+	says := func(claim string, severity schema.Severity) bool {
+		return strings.HasPrefix(claim, f.Claim) && severity.AtLeast(f.Severity)
+	}
+	stands := slices.ContainsFunc(review.Findings, func(known schema.Finding) bool {
+		return known.ID == f.ID && known.Stands() && known.Severity.AtLeast(f.Severity)
+	})
+	reported := slices.ContainsFunc(review.Reports, func(r schema.Report) bool {
+		return (r.Finding == f.ID || r.ID == f.ID) && says(r.Claim, r.Severity)
+	})
+	return stands || reported || slices.ContainsFunc(slices.Concat(review.Findings, review.Fixed), func(known schema.Finding) bool {
+		worded := slices.ContainsFunc(known.Wordings, func(w schema.Wording) bool { return says(w.Claim, w.Severity) })
+		return known.ID == f.ID && (worded || says(known.Claim, known.Severity))
 	})
 }
 

@@ -33,7 +33,22 @@ func (t Target) Memories() ([]schema.Memory, error) {
 		}
 	}
 	slices.SortStableFunc(memories, func(a, b schema.Memory) int { return a.Time.Compare(b.Time) })
-	return memories, nil
+	return withoutReopened(memories), nil
+}
+
+// withoutReopened leaves out each reopening, and the resolution that it undid.
+func withoutReopened(all []schema.Memory) []schema.Memory {
+	var memories []schema.Memory
+	for _, memory := range all {
+		if memory.Fate != schema.WasReopened {
+			memories = append(memories, memory)
+			continue
+		}
+		memories = slices.DeleteFunc(memories, func(old schema.Memory) bool {
+			return old.Fate == schema.WasResolved && old.Source == memory.Source && old.Finding.ID == memory.Finding.ID
+		})
+	}
+	return memories
 }
 
 // Remember adds to the repository's memory.

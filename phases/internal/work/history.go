@@ -14,12 +14,20 @@ type Earlier struct {
 	Unheard   []schema.Finding // raised at this very head, by a run that did not settle them
 	Untouched map[string]bool  // files of blockers with no quoted code, which are as they were then
 	Closed    []schema.Finding // fixed at some time, and recognised if they return
-	HasNews   bool             // a serious finding stands that the newest stored review has not weighed
+	Unweighed []string         // ids of the serious findings on GitHub that the newest stored review has not weighed
+}
+
+// News returns the findings that stand, and make the newest stored review out of date.
+func (e Earlier) News() []schema.Finding {
+	return slices.DeleteFunc(slices.Clone(e.Standing), func(f schema.Finding) bool {
+		return !f.Stands() || !slices.Contains(e.Unweighed, f.ID)
+	})
 }
 
 // Posted is what our posts say of earlier reviews, and what people said to them. It is never a verdict.
 type Posted struct {
-	Earlier   Earlier
+	Earlier   Earlier         // the viewer's newest review
+	ByActions Earlier         // one that Actions posted after it
 	Decisions []schema.Memory // of people with write access
 	Undecided []string        // the ids of the findings whose threads are open, with no such decision
 	Appeals   []Appeal
