@@ -87,13 +87,10 @@ func withHistory(ctx context.Context, c prepared) (_ prepared, err error) {
 		c.Gaps, c.Notes = slices.Concat(c.Gaps, posted.gaps), slices.Concat(c.Notes, posted.notes)
 		c.Dossier.Discussion = posted.discussion
 		c.Dossier.Earlier, c.basis = history.Earlier(c.log.Journal(), c.question(), posted.Posted)
-		if c.reopened, err = c.memory.Reopened(posted.Undecided); err != nil {
+		if c.Dossier.Memories, c.reopened, err = c.memory.Recall(posted.Undecided); err != nil {
 			return c, err
 		}
 		c.Dossier.Earlier = history.WithReopened(c.Dossier.Earlier, c.reopened)
-		if c.Dossier.Memories, err = c.memory.Recall(); err != nil {
-			return c, err
-		}
 		c.Dossier.Memories = history.WithDecisions(c.Dossier.Memories, posted.Decisions)
 	}
 	if c.mayAskModels() {

@@ -57,8 +57,7 @@ func Run(ctx context.Context, options Options, c Change) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	outcome := work.Outcome{Done: []string{"Dismissed " + f.ID + "."}}
-	then, now := record.Review.Subject, c.Unreviewed.Subject
-	if !amendable || len(c.News) > 0 || then.Head != now.Head || then.MergeBase != now.MergeBase {
+	if !amendable || len(c.News) > 0 || !history.SameRevision(record.Review.Subject, c.Unreviewed.Subject) {
 		outcome.Review = c.Without(c.Unreviewed, memory)
 	} else {
 		record.Review.Untriaged = cmp.Or(record.Review.Untriaged, record.Review.Verdict)

@@ -3,7 +3,6 @@ package publish
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -51,9 +50,13 @@ func commandsIn(body string) []string {
 		}
 	}
 	var commands []string
-	ends := append(slices.Clone(starts), len(source))[1:]
 	for i, start := range starts {
-		commands = append(commands, oneLine(commandLine.ReplaceAllString(string(source[start:ends[i]]), "")))
+		end := len(source)
+		if i+1 < len(starts) {
+			end = starts[i+1]
+		}
+		words := commandLine.ReplaceAll(source[start:end], nil)
+		commands = append(commands, oneLine(string(words)))
 	}
 	return commands
 }

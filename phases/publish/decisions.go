@@ -13,13 +13,12 @@ import (
 	"gh-review/schema"
 )
 
-// The first word of a command may be a finding's id. It takes more characters to dismiss one,
-// so that no ordinary word does, than to raise a doubt about which one a thread's command means.
+// leadingID matches a command's first word, if that could be a finding's id.
 var leadingID = regexp.MustCompile(`(?i)^\W*([0-9a-f]+)\b`)
 
 const (
-	shortestID       = 6
-	shortestDoubtful = 4
+	shortestID       = 6 // keeps an ordinary word from dismissing a finding
+	shortestDoubtful = 4 // is enough to doubt that a thread's command means its finding
 )
 
 func decision(fate schema.MemoryFate, f schema.Finding, by, reason string) schema.Memory {
@@ -79,12 +78,13 @@ func (h history) decisionsIn(ctx context.Context, t thread) (decided []schema.Me
 			resolversWords = oneLine(reply.Body)
 		}
 		commands, err := h.commands(ctx, reply)
-		genuine := false
-		if len(commands) > 0 {
-			// In a stranger's thread, the marker could name another finding than the text does.
-			genuine, err = h.access.vouchesFor(ctx, t.comment)
-		}
 		if err != nil {
+			return decided, warnings, err
+		} else if len(commands) == 0 {
+			continue
+		}
+		// In a stranger's thread, the marker could name another finding than the text does.
+		if genuine, err := h.access.vouchesFor(ctx, t.comment); err != nil {
 			return decided, warnings, err
 		} else if !genuine {
 			continue

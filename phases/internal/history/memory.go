@@ -22,12 +22,15 @@ type Memory struct {
 
 // Recall returns what other targets found, and all that a person dropped. A requirement
 // is waived for one change: elsewhere, the waiver covers at most the code that it quotes.
-func (m Memory) Recall() ([]schema.Memory, error) {
+// reopened is what this target's resolved threads had settled, among the ids whose threads are undecided.
+func (m Memory) Recall(undecided []string) (memories []schema.Memory, reopened []schema.Finding, err error) {
 	stored, err := m.Target.Memories()
-	var memories []schema.Memory
 	for _, memory := range stored {
 		f := &memory.Finding
 		isOwn := memory.Source == m.Source && (memory.Base == "" || memory.Base == m.Base)
+		if isOwn && memory.Fate == schema.WasResolved && slices.Contains(undecided, f.ID) {
+			reopened = append(reopened, *f)
+		}
 		waives := memory.Fate != schema.WasConfirmed && (f.Requirement != "" || f.Path == "")
 		if isOwn && memory.Fate != schema.WasDropped || !isOwn && waives && f.Quote == "" {
 			continue
@@ -37,19 +40,7 @@ func (m Memory) Recall() ([]schema.Memory, error) {
 		}
 		memories = append(memories, memory)
 	}
-	return memories, err
-}
-
-// Reopened returns the findings that this target's resolved threads had settled, among those with the ids.
-func (m Memory) Reopened(undecided []string) ([]schema.Finding, error) {
-	stored, err := m.Target.Memories()
-	var findings []schema.Finding
-	for _, memory := range stored {
-		if memory.Fate == schema.WasResolved && memory.Source == m.Source && slices.Contains(undecided, memory.Finding.ID) {
-			findings = append(findings, memory.Finding)
-		}
-	}
-	return findings, err
+	return memories, reopened, err
 }
 
 // WithDecisions adds what people have decided on GitHub, in place of the memory of it.

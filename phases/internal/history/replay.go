@@ -18,10 +18,11 @@ type Question struct {
 }
 
 func (q Question) wasAskedBy(record schema.Record) bool {
-	then := record.Review.Subject
-	sameRevision := then.Head == q.Subject.Head && then.MergeBase == q.Subject.MergeBase
-	return sameRevision && (record.Inputs == q.Inputs || q.AnyInputs) && !q.Fresh
+	return SameRevision(record.Review.Subject, q.Subject) && (record.Inputs == q.Inputs || q.AnyInputs) && !q.Fresh
 }
+
+// SameRevision reports whether two subjects have the same diff. A head alone does not say: its base may be another.
+func SameRevision(a, b schema.Subject) bool { return a.Head == b.Head && a.MergeBase == b.MergeBase }
 
 // Replay returns the stored review if it answers the question.
 func (l *Log) Replay(q Question) (schema.Record, bool) {

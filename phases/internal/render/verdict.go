@@ -16,7 +16,7 @@ func (r report) opening() paragraph {
 
 // verdict is one sentence. Only a complete review may sound like an approval.
 func (r report) verdict() line {
-	blockers := r.count(func(f schema.Finding) bool { return f.Stands() && f.Blocking })
+	blockers := r.count(isBlocker)
 	problems := r.count(schema.Finding.Serious)
 	switch {
 	case r.Status == schema.Empty:
@@ -48,6 +48,8 @@ func (r report) verdict() line {
 }
 
 func (r report) count(counts func(schema.Finding) bool) int { return len(only(r.Findings, counts)) }
+
+func isBlocker(f schema.Finding) bool { return f.Stands() && f.Blocking }
 
 func (r report) whyEmpty() string {
 	switch {
@@ -224,7 +226,7 @@ func (r report) next(c Command) line {
 
 // overrule says what a blocker's id is for.
 func (r report) overrule(c Command) line {
-	if r.Status != schema.Complete || r.Fix != nil || r.count(func(f schema.Finding) bool { return f.Stands() && f.Blocking }) == 0 {
+	if r.Status != schema.Complete || r.Fix != nil || r.count(isBlocker) == 0 {
 		return nil
 	}
 	c.Target += " ID"
